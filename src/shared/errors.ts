@@ -1,0 +1,57 @@
+/** Stable names for what can go wrong. Programs may branch on them; docs/errors.md explains each. */
+export type ErrorCode =
+  | "bad-argument"
+  | "bad-datagram"
+  | "bad-file"
+  | "bad-record"
+  | "build-failed"
+  | "connect-failed"
+  | "connection-lost"
+  | "discovery-failed"
+  | "disposed"
+  | "entity-limit"
+  | "gateway-failed"
+  | "gpu-lost"
+  | "handshake-failed"
+  | "listen-failed"
+  | "no-browser"
+  | "no-deno"
+  | "no-gpu"
+  | "not-isolated"
+  | "port-in-use"
+  | "stale-handle"
+  | "velocity-mismatch"
+  | "worker-crashed"
+  | "worker-not-found"
+  | "worker-not-isolated"
+  | "worker-timeout";
+
+/** Skein's one error class. The message gives the cause, then the fix. */
+export class SkeinError extends Error {
+  override readonly name = "SkeinError";
+
+  constructor(
+    readonly code: ErrorCode,
+    readonly problem: string,
+    readonly fix: string,
+    options?: ErrorOptions,
+  ) {
+    super(`${problem} ${fix}`, options);
+  }
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** Throws `bad-argument` unless `value` is a whole number from `min` to `max`. */
+export function checkInteger(name: string, value: number, min: number, max: number): number {
+  if (Number.isInteger(value) && value >= min && value <= max) return value;
+  throw new SkeinError("bad-argument", `${name} is ${value}.`, `Give a whole number from ${min} to ${max}.`);
+}
+
+/** Throws `bad-argument` unless `value` is a number from `min` to `max`. */
+export function checkRange(name: string, value: number, min: number, max: number): number {
+  if (typeof value === "number" && value >= min && value <= max) return value;
+  throw new SkeinError("bad-argument", `${name} is ${value}.`, `Give a number from ${min} to ${max}.`);
+}

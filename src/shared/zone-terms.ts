@@ -1,0 +1,63 @@
+// What the page, the net worker and the server all say about a zone. No decoding lives here, so that
+// the page can import it.
+
+import { checkInteger, SkeinError } from "./errors.ts";
+import type { Triple } from "./vectors.ts";
+
+export const DIALECT_NAMES = ["adr", "fabric", "xr-grid"] as const;
+export type DialectName = (typeof DIALECT_NAMES)[number];
+/** `auto` reads bare datagrams as `adr` and framed ones as `fabric`. */
+export type DialectChoice = DialectName | "auto";
+
+export const TICKS_PER_SECOND = 20;
+/** How many entities a V-Sekai zone holds; load is measured against it unless a zone states its own. */
+export const STANDARD_ZONE_CAPACITY = 1800;
+
+export const ENTITY_CLASSES = { npc: 0, player: 1, prop: 2, effect: 3, bone: 4, asset: 5 } as const;
+/** A class by name, or by its number on the wire (0 to 255). */
+export type EntityClass = keyof typeof ENTITY_CLASSES | number;
+
+export function classNumber(entityClass: EntityClass): number {
+  if (typeof entityClass === "number") return checkInteger("The entity class", entityClass, 0, 255);
+  if (Object.hasOwn(ENTITY_CLASSES, entityClass)) return ENTITY_CLASSES[entityClass];
+  throw new SkeinError(
+    "bad-argument",
+    `There is no entity class "${entityClass}".`,
+    `Use ${Object.keys(ENTITY_CLASSES).join(", ")} or a number from 0 to 255.`,
+  );
+}
+
+/** An entity exactly as its last record described it. */
+export interface ZoneEntity {
+  id: number;
+  class: number;
+  owner: number;
+  flags: number;
+  /** The sender's tick, modulo 2^24. */
+  tick: number;
+  position: Triple;
+  velocity: Triple;
+  acceleration: Triple;
+  /** A quaternion. Only `xr-grid` carries one; the other dialects give the identity. */
+  rotation: [x: number, y: number, z: number, w: number];
+  /** The record's last 56 bytes, as 14 little-endian words. */
+  payload: number[];
+}
+
+/** One entry of `GET /shards`. The fields after `map` are Skein's own additions. */
+export interface Shard {
+  address: string;
+  port: number;
+  /** The SHA-256 of a self-signed certificate, in base64 or base64url; empty for a real certificate. */
+  cert_hash?: string;
+  name?: string;
+  map?: string;
+  /** The WebTransport URL's path. Default `/zone`. */
+  path?: string;
+  /** False when the zone serves WebSocket only. */
+  webtransport?: boolean;
+  /** The WebSocket's URL, absolute or relative to the list's own URL. */
+  websocket?: string;
+  dialect?: DialectName;
+  capacity?: number;
+}
