@@ -1,0 +1,76 @@
+// The channel's one small buffer that never grows: counters, and which kind each page holds.
+
+const ANNOUNCED = 0;
+const LIVE = 1;
+const DIRECTORY_VERSION = 2;
+const OVERFLOWED = 32;
+const CONTROL_WORDS = 64;
+
+export const NO_KIND = -1;
+
+/** A buffer that the writer hands to its readers. Send them in order, as a port does. */
+export interface ChannelBuffer {
+  role: "header" | "segment" | "index" | "ring";
+  buffer: SharedArrayBuffer;
+}
+
+export class Header {
+  readonly pageLimit: number;
+  /** For each page, one more than the highest index that it has used. */
+  readonly pageTops: Int32Array;
+  private readonly pageKinds: Int32Array;
+  private readonly control: Int32Array;
+
+  static allocate(pageLimit: number): Header {
+    const header = new Header(new SharedArrayBuffer(4 * (CONTROL_WORDS + 2 * pageLimit)));
+    header.pageKinds.fill(NO_KIND);
+    return header;
+  }
+
+  constructor(readonly buffer: SharedArrayBuffer) {
+    this.pageLimit = (buffer.byteLength / 4 - CONTROL_WORDS) / 2;
+    this.control = new Int32Array(buffer, 0, CONTROL_WORDS);
+    this.pageKinds = new Int32Array(buffer, 4 * CONTROL_WORDS, this.pageLimit);
+    this.pageTops = new Int32Array(buffer, 4 * (CONTROL_WORDS + this.pageLimit), this.pageLimit);
+  }
+
+  /** How many buffers the writer has sent. A reader that holds fewer waits for the rest. */
+  get announced(): number {
+    return Atomics.load(this.control, ANNOUNCED);
+  }
+
+  countAnnouncement(): void {
+    Atomics.add(this.control, ANNOUNCED, 1);
+  }
+
+  get live(): number {
+    return Atomics.load(this.control, LIVE);
+  }
+
+  set live(count: number) {
+    Atomics.store(this.control, LIVE, count);
+  }
+
+  /** Set by the writer when a batch missed the ring; cleared by the reader as it starts to catch up. */
+  get overflowed(): boolean {
+    return Atomics.load(this.control, OVERFLOWED) === 1;
+  }
+
+  set overflowed(value: boolean) {
+    Atomics.store(this.control, OVERFLOWED, value ? 1 : 0);
+  }
+
+  get directoryVersion(): number {
+    return Atomics.load(this.control, DIRECTORY_VERSION);
+  }
+
+  kindOf(page: number): number {
+    return this.pageKinds[page]!;
+  }
+
+  setKind(page: number, kind: number): void {
+    this.pageKinds[page] = kind;
+    this.pageTops[page] = 0;
+    Atomics.add(this.control, DIRECTORY_VERSION, 1);
+  }
+}

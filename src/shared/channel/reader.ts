@@ -1,0 +1,119 @@
+import { type ChannelBuffer, type Header, NO_KIND } from "./header.ts";
+import { Ring } from "./ring.ts";
+import { PAGE_SLOTS, PAGE_WORDS, SEGMENT_PAGES } from "./segment.ts";
+import { PoseTable } from "./table.ts";
+
+/** Where a reader delivers: the GPU's copy of the table. */
+export interface PoseSink {
+  /** Comes before any record of the page. `kind` is `NO_KIND` when the page has emptied. */
+  setPageKind(page: number, kind: number): void;
+  /**
+   * `count` records from record `first` of `words`, which are only good during the call. A later record
+   * of a slot replaces an earlier one. With `snap`, they come from a catch-up and must not be blended.
+   */
+  write(words: Int32Array, first: number, count: number, snap: boolean): void;
+}
+
+/** The reading end of a pose channel. There is one; further threads can read a `PoseTable`. */
+export class PoseReader {
+  readonly table = new PoseTable();
+  /** How often the ring filled up, and the table had to stand in for it. */
+  overflows = 0;
+
+  /** Oldest first. The writer has finished with all but the last. */
+  private readonly rings: Ring[] = [];
+  private received = 0;
+  private pageKinds: number[] = [];
+  private directoryVersion: number | undefined;
+  private stalePages: number[] = [];
+  private scratch: Int32Array | undefined;
+
+  attach(announced: ChannelBuffer): void {
+    this.received++;
+    this.directoryVersion = undefined;
+    if (announced.role === "ring") this.rings.push(new Ring(announced.buffer));
+    else this.table.attach(announced);
+  }
+
+  /** Starts over for a sink that holds nothing, as after a lost GPU. */
+  refill(): void {
+    this.pageKinds = [];
+    this.directoryVersion = undefined;
+    this.markAllStale();
+  }
+
+  /** Delivers what changed. The work follows the bytes that changed; only a catch-up allocates. */
+  drain(sink: PoseSink): void {
+    const { header } = this.table;
+    if (header === undefined) return;
+    // Each value is read before this check, so that it cannot refer to a buffer that is still on its way.
+    const overflowed = header.overflowed;
+    if (header.announced > this.received) return;
+
+    if (overflowed) this.skipBacklog(header);
+    const snap = this.stalePages.length > 0 && !this.rings[0]!.isAheadOfTable;
+    if (snap) this.copyStalePages(header, sink);
+
+    // The pages may be of different batches. The ring, replayed over them, brings all to the same one.
+    const newest = this.rings[this.rings.length - 1]!;
+    const head = newest.head;
+    if (header.announced > this.received) return;
+    this.readDirectory(header, sink);
+    while (this.rings.length > 1) {
+      const finished = this.rings.shift()!;
+      deliver(finished, finished.head, sink, snap);
+    }
+    deliver(newest, head, sink, snap);
+  }
+
+  private skipBacklog(header: Header): void {
+    this.overflows++;
+    this.rings.splice(0, this.rings.length - 1);
+    // The head stands still until the flag is cleared, so the table holds all that is skipped.
+    const ring = this.rings[0]!;
+    ring.release(ring.head);
+    header.overflowed = false;
+    this.markAllStale();
+  }
+
+  private markAllStale(): void {
+    this.stalePages = Array.from({ length: this.table.pageCount }, (_, page) => page);
+  }
+
+  private copyStalePages(header: Header, sink: PoseSink): void {
+    this.readDirectory(header, sink);
+    this.scratch ??= new Int32Array(SEGMENT_PAGES * PAGE_WORDS);
+    const contended: number[] = [];
+    let copied = 0;
+    for (const page of this.stalePages) {
+      if (!this.table.tryCopyPage(page, this.scratch, copied * PAGE_WORDS)) contended.push(page);
+      else if (++copied === SEGMENT_PAGES) {
+        sink.write(this.scratch, 0, copied * PAGE_SLOTS, true);
+        copied = 0;
+      }
+    }
+    if (copied > 0) sink.write(this.scratch, 0, copied * PAGE_SLOTS, true);
+    this.stalePages = contended;
+  }
+
+  private readDirectory(header: Header, sink: PoseSink): void {
+    const version = header.directoryVersion;
+    if (version === this.directoryVersion) return;
+    this.directoryVersion = version;
+    for (let page = 0; page < this.table.pageCount; page++) {
+      const kind = header.kindOf(page);
+      if (kind !== (this.pageKinds[page] ?? NO_KIND)) sink.setPageKind(page, kind);
+      this.pageKinds[page] = kind;
+    }
+  }
+}
+
+function deliver(ring: Ring, head: number, sink: PoseSink, snap: boolean): void {
+  const count = ring.backlog(head);
+  if (count === 0) return;
+  const first = ring.tail & (ring.capacity - 1);
+  const beforeWrap = Math.min(count, ring.capacity - first);
+  sink.write(ring.words, first, beforeWrap, snap);
+  if (count > beforeWrap) sink.write(ring.words, 0, count - beforeWrap, snap);
+  ring.release(head);
+}

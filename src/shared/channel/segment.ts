@@ -1,0 +1,76 @@
+import { IDENTITY, RECORD_WORDS } from "./record.ts";
+
+export const PAGE_SHIFT = 8;
+export const PAGE_SLOTS = 1 << PAGE_SHIFT;
+export const PAGE_WORDS = PAGE_SLOTS * RECORD_WORDS;
+export const SEGMENT_SHIFT = 14;
+export const SEGMENT_SLOTS = 1 << SEGMENT_SHIFT;
+export const SEGMENT_PAGES = SEGMENT_SLOTS / PAGE_SLOTS;
+/** Masks a slot down to its index within its segment. */
+export const IN_SEGMENT = SEGMENT_SLOTS - 1;
+
+const COPY_WORDS = SEGMENT_SLOTS * RECORD_WORDS;
+/** How many words after a draft record its published twin lies. */
+export const PUBLISHED = COPY_WORDS;
+
+/**
+ * A fixed-size piece of the table. It holds each record twice. The writer edits the draft while a
+ * page's sequence number is even, and copies the draft to the published twin while it is odd. Readers
+ * take whichever copy is at rest, so even a writer that is suspended in mid-commit never holds them up.
+ */
+export class Segment {
+  readonly words: Int32Array;
+  readonly floats: Float32Array;
+  /** Ids and generations change only while both copies of the slot are dead to readers. */
+  readonly ids: Int32Array;
+  readonly generations: Int32Array;
+  private readonly sequences: Int32Array;
+
+  static allocate(firstSlot: number): Segment {
+    const segment = new Segment(
+      new SharedArrayBuffer(4 * (2 * COPY_WORDS + 2 * SEGMENT_SLOTS + SEGMENT_PAGES)),
+    );
+    // Even an unused record names its slot, so that a whole page can be sent to the GPU as changes.
+    for (let index = 0; index < SEGMENT_SLOTS; index++) {
+      const at = index * RECORD_WORDS + IDENTITY;
+      segment.words[at] = segment.words[at + PUBLISHED] = firstSlot + index;
+    }
+    return segment;
+  }
+
+  constructor(readonly buffer: SharedArrayBuffer) {
+    this.words = new Int32Array(buffer, 0, 2 * COPY_WORDS);
+    this.floats = new Float32Array(buffer, 0, 2 * COPY_WORDS);
+    this.ids = new Int32Array(buffer, 4 * 2 * COPY_WORDS, SEGMENT_SLOTS);
+    this.generations = new Int32Array(buffer, 4 * (2 * COPY_WORDS + SEGMENT_SLOTS), SEGMENT_SLOTS);
+    this.sequences = new Int32Array(buffer, 4 * (2 * COPY_WORDS + 2 * SEGMENT_SLOTS), SEGMENT_PAGES);
+  }
+
+  /** Writer only: turns readers of `page` to its other copy. */
+  flip(page: number): void {
+    Atomics.add(this.sequences, page % SEGMENT_PAGES, 1);
+  }
+
+  /** Starts a read. Give the result to `copyAtRest` and `isUnchanged`. */
+  beginRead(page: number): number {
+    return Atomics.load(this.sequences, page % SEGMENT_PAGES);
+  }
+
+  /** The word offset of the copy to read. */
+  copyAtRest(sequence: number): number {
+    return sequence & 1 ? 0 : PUBLISHED;
+  }
+
+  isUnchanged(page: number, sequence: number): boolean {
+    // An add, not a load: on weakly ordered processors only a write keeps the earlier reads before it.
+    return Atomics.add(this.sequences, page % SEGMENT_PAGES, 0) === sequence;
+  }
+
+  /** Copies one page to `out` at word `outAt`. False if a commit overlapped, and the copy may be torn. */
+  tryCopyPage(page: number, out: Int32Array, outAt: number): boolean {
+    const sequence = this.beginRead(page);
+    const start = this.copyAtRest(sequence) + (page % SEGMENT_PAGES) * PAGE_WORDS;
+    out.set(this.words.subarray(start, start + PAGE_WORDS), outAt);
+    return this.isUnchanged(page, sequence);
+  }
+}

@@ -1,0 +1,94 @@
+// What the page and the net worker say to each other.
+
+import type { ChannelBuffer } from "./channel/header.ts";
+import type { PackedError } from "./worker-contract.ts";
+import type { DialectChoice, DialectName, ZoneEntity } from "./zone-terms.ts";
+
+export type Transport = "webtransport" | "websocket";
+
+/** The ways to reach one zone. URLs are absolute. */
+export interface ZoneAddress {
+  webtransport?: string;
+  certHash?: Uint8Array<ArrayBuffer>;
+  websocket?: string;
+  name: string;
+  capacity?: number;
+  dialect?: DialectName;
+}
+
+/** A list of zones, read again before each try, since a restarted zone has a new certificate. */
+export interface ShardList {
+  shardsUrl: string;
+  shardName: string | undefined;
+}
+
+export interface NetSettings {
+  target: ZoneAddress | ShardList;
+  transport: Transport | "auto";
+  dialect: DialectChoice;
+  maxEntities: number;
+  expirySeconds: number;
+}
+
+export interface ZoneStatus {
+  /** `reconnecting` covers every try after a failure or a lost connection. */
+  state: "connecting" | "live" | "reconnecting" | "closed";
+  /** Null unless live. */
+  transport: Transport | null;
+  /** The address in use, or the one that was asked for. */
+  url: string;
+  name: string;
+  /** How many entities the zone says that it can hold. */
+  capacity: number;
+  /** Failed tries since the zone was last live. */
+  failures: number;
+}
+
+/** Totals since the zone was opened. */
+export interface ZoneStats {
+  /** Null until a datagram has been read, where the choice is automatic. */
+  dialect: DialectName | null;
+  /** Datagrams, or WebSocket messages. */
+  datagrams: number;
+  bytes: number;
+  /** Records that were applied. */
+  records: number;
+  /** Datagrams of a wrong length, and records with an impossible position. */
+  rejected: number;
+  /** Records that were older than their entity's last. */
+  outdated: number;
+  /** Records of new entities past the limit. */
+  refused: number;
+}
+
+/** Apply `removed` first: an id is in both when its entity was replaced or changed class. */
+export interface EntityChanges {
+  removed: number[];
+  spawned: { id: number; class: number }[];
+}
+
+/** `EntityChanges`, in arrays that cross threads without a clone for each entity. */
+export interface PackedChanges {
+  removed: Float64Array;
+  spawned: Float64Array;
+  spawnedClasses: Uint8Array;
+}
+
+export interface NetApi {
+  open(settings: NetSettings): void;
+  stats(): ZoneStats;
+  inspect(id: number): ZoneEntity | null;
+  inspectAll(): ZoneEntity[];
+  faceVelocity(entityClass: number, enabled: boolean): void;
+  /** Turning it on reports each live entity as spawned. */
+  watchChanges(enabled: boolean): void;
+  /** Call after a `changes` notice. Changes coalesce until then, so a busy page builds no queue. */
+  takeChanges(): PackedChanges;
+}
+
+export type NetNotice =
+  | { type: "buffer"; buffer: ChannelBuffer }
+  | { type: "status"; status: ZoneStatus; error?: PackedError }
+  | { type: "warning"; error: PackedError }
+  | { type: "dialect"; dialect: DialectName }
+  | { type: "changes" };

@@ -1,0 +1,122 @@
+import { SkeinError } from "../../../shared/errors.ts";
+import type { NetSettings, ZoneAddress, ZoneStatus } from "../../../shared/net-contract.ts";
+import { STANDARD_ZONE_CAPACITY } from "../../../shared/zone-terms.ts";
+import { dial } from "./dial.ts";
+import { discover } from "./discovery.ts";
+import type { Link, NetHost } from "./host.ts";
+
+const FIRST_RETRY_MS = 125;
+const SLOWEST_RETRY_MS = 8000;
+/** A link that ends sooner counts as a failure, so that a flapping zone is not hammered. */
+const STABLE_MS = 3000;
+const WATCH_MS = 500;
+/** Counted in checks, not by the clock, so that a tab that was frozen does not blame the zone. */
+const SILENT_CHECKS_LIMIT = 60;
+
+export interface ConnectionListener {
+  /** A new link is about to deliver. */
+  onLink(address: ZoneAddress): void;
+  onDatagram(bytes: Uint8Array): void;
+  onStatus(status: ZoneStatus, error?: SkeinError): void;
+}
+
+/** Keeps one link to a zone open, for as long as it takes. */
+export class Connection {
+  private status: ZoneStatus;
+  private link: Link | undefined;
+  private isClosed = false;
+
+  constructor(
+    private readonly host: NetHost,
+    private readonly settings: Pick<NetSettings, "target" | "transport">,
+    private readonly listener: ConnectionListener,
+  ) {
+    const { target } = settings;
+    const isList = "shardsUrl" in target;
+    this.status = {
+      state: "connecting",
+      transport: null,
+      url: isList ? target.shardsUrl : (target.webtransport ?? target.websocket ?? ""),
+      name: isList ? (target.shardName ?? "") : target.name,
+      capacity: STANDARD_ZONE_CAPACITY,
+      failures: 0,
+    };
+  }
+
+  /** Resolves after `close`. */
+  async run(): Promise<void> {
+    this.report({});
+    let setbacks = 0;
+    while (!this.isClosed) {
+      const { error, liveMs } = await this.session();
+      if (this.isClosed) return;
+      setbacks = liveMs >= STABLE_MS ? 0 : setbacks + 1;
+      this.report({ state: "reconnecting", transport: null, failures: this.status.failures + 1 }, error);
+      // The random part keeps a zone's clients from all returning at once.
+      const wait =
+        Math.min(SLOWEST_RETRY_MS, FIRST_RETRY_MS * 2 ** setbacks) * (0.5 + this.host.random() / 2);
+      await new Promise<void>((resolve) => this.host.after(wait, resolve));
+    }
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.link?.close();
+  }
+
+  private async session(): Promise<{ error: SkeinError; liveMs: number }> {
+    const { host, settings } = this;
+    let address: ZoneAddress;
+    try {
+      address = "shardsUrl" in settings.target ? await discover(host, settings.target) : settings.target;
+      this.link = await dial(host, address, settings.transport);
+    } catch (error) {
+      if (error instanceof SkeinError) return { error, liveMs: 0 };
+      throw error;
+    }
+
+    const { link } = this;
+    const start = host.now();
+    const reason = this.isClosed ? "it was closed" : await this.receive(link, address);
+    link.close();
+    const error = new SkeinError(
+      "connection-lost",
+      `The connection to ${link.url} ended: ${reason}.`,
+      "Skein reconnects by itself; if it cannot, check that the zone is running.",
+    );
+    return { error, liveMs: host.now() - start };
+  }
+
+  /** Resolves with why the link ended. */
+  private receive(link: Link, address: ZoneAddress): Promise<string> {
+    const { name, capacity = STANDARD_ZONE_CAPACITY } = address;
+    let silentChecks = 0;
+    this.listener.onLink(address);
+    link.listen((bytes) => {
+      silentChecks = 0;
+      this.listener.onDatagram(bytes);
+    });
+    this.report({ state: "live", transport: link.transport, url: link.url, name, capacity, failures: 0 });
+
+    return new Promise((resolve) => {
+      // Silence alone proves little, since an empty zone sends nothing. A probe lets the transport decide.
+      const watch = () => {
+        if (++silentChecks > SILENT_CHECKS_LIMIT) {
+          return resolve(`nothing arrived for ${(SILENT_CHECKS_LIMIT * WATCH_MS) / 1000} seconds`);
+        }
+        if (silentChecks > 1) link.probe();
+        cancel = this.host.after(WATCH_MS, watch);
+      };
+      let cancel = this.host.after(WATCH_MS, watch);
+      void link.closed.then((reason) => {
+        cancel();
+        resolve(reason);
+      });
+    });
+  }
+
+  private report(change: Partial<ZoneStatus>, error?: SkeinError): void {
+    this.status = { ...this.status, ...change };
+    this.listener.onStatus(this.status, error);
+  }
+}
