@@ -4,6 +4,7 @@ export type ErrorCode =
   | "bad-datagram"
   | "bad-file"
   | "bad-record"
+  | "bad-source"
   | "build-failed"
   | "connect-failed"
   | "connection-lost"
@@ -54,4 +55,14 @@ export function checkInteger(name: string, value: number, min: number, max: numb
 export function checkRange(name: string, value: number, min: number, max: number): number {
   if (typeof value === "number" && value >= min && value <= max) return value;
   throw new SkeinError("bad-argument", `${name} is ${value}.`, `Give a number from ${min} to ${max}.`);
+}
+
+/** Throws `bad-argument` unless `value` is one of `choices`. */
+export function checkChoice<const Choice>(name: string, value: Choice, choices: readonly Choice[]): Choice {
+  if (choices.includes(value)) return value;
+  throw new SkeinError(
+    "bad-argument",
+    `There is no ${name} "${value}".`,
+    `Use one of ${choices.join(", ")}.`,
+  );
 }

@@ -2,6 +2,7 @@ import { checkInteger, SkeinError } from "../errors.ts";
 import { withRoom } from "../grow.ts";
 import { type ChannelBuffer, Header } from "./header.ts";
 import { IdIndex, NO_SLOT } from "./id-index.ts";
+import { DEFAULT_ENTITY_LIMIT, MAX_ENTITY_LIMIT } from "./limits.ts";
 import {
   ALIVE,
   copyRecord,
@@ -24,9 +25,6 @@ import {
   Segment,
 } from "./segment.ts";
 import { SlotPool } from "./slot-pool.ts";
-
-export const DEFAULT_ENTITY_LIMIT = 1_000_000;
-export const MAX_ENTITY_LIMIT = 2_000_000;
 
 const SMALLEST_RING = 2 ** 14;
 /** Up to here the ring holds two changes of every slot; beyond, one, which bounds memory per entity. */

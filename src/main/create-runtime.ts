@@ -1,0 +1,53 @@
+import type { Camera, Scene, WebGPURenderer } from "three/webgpu";
+import { checkChoice, checkRange, SkeinError } from "../shared/errors.ts";
+import type { Backend } from "./gpu/create-renderer.ts";
+import { Gpu } from "./gpu/gpu.ts";
+import { checkIsolation } from "./isolation.ts";
+import { Notices } from "./notices.ts";
+import { Runtime } from "./runtime.ts";
+
+export interface RuntimeOptions {
+  /** Give it a size with CSS; the runtime keeps its pixels and the camera's shape in step. */
+  canvas?: HTMLCanvasElement;
+  /** Instead of `canvas`: your own renderer, which you go on sizing and disposing yourself. */
+  renderer?: WebGPURenderer;
+  scene?: Scene;
+  camera?: Camera;
+  /** Default `auto`: WebGPU where it works, else WebGL 2. */
+  backend?: Backend | "auto";
+  /** Default true. */
+  antialias?: boolean;
+  /** Default 2. */
+  maxPixelRatio?: number;
+  /** Default true: errors appear on the page, as well as in the `error` event. */
+  showErrors?: boolean;
+}
+
+export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
+  const { scene, camera, maxPixelRatio = 2, showErrors = true } = options;
+  const notices = showErrors ? new Notices() : undefined;
+  try {
+    checkIsolation();
+    checkRange("maxPixelRatio", maxPixelRatio, 0.1, Number.POSITIVE_INFINITY);
+    return new Runtime({ gpu: await gpuFor(options), notices, scene, camera, maxPixelRatio });
+  } catch (error) {
+    if (error instanceof SkeinError) notices?.show(error, error.code);
+    throw error;
+  }
+}
+
+function gpuFor({ canvas, renderer, backend = "auto", antialias = true }: RuntimeOptions): Promise<Gpu> {
+  if (renderer?.isWebGPURenderer) return Gpu.borrow(renderer);
+  if (renderer === undefined && canvas instanceof HTMLCanvasElement) {
+    return Gpu.create({
+      canvas,
+      antialias,
+      backend: checkChoice("backend", backend, ["auto", "webgpu", "webgl2"]),
+    });
+  }
+  throw new SkeinError(
+    "bad-argument",
+    "createRuntime was given neither a canvas element nor a WebGPURenderer.",
+    'Call it as createRuntime({ canvas }). A renderer of your own must come from "three/webgpu".',
+  );
+}

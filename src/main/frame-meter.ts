@@ -1,0 +1,66 @@
+export interface RuntimeStats {
+  fps: number;
+  /** Time in the frame callback, listeners and three.js included. */
+  mainThreadMs: { mean: number; p99: number };
+  /** `main` first, then each worker. Busy is time in Skein's and your code, not in the browser's. */
+  threads: { name: string; busyPercent: number }[];
+}
+
+export interface MeteredThread {
+  readonly name: string;
+  readonly busyMicroseconds: Int32Array;
+}
+
+const KEPT_FRAMES = 240;
+const WINDOW_MS = 2000;
+/** Asked more often than this, a worker's share would be mostly noise. */
+const SHORTEST_SPAN_MS = 200;
+
+/** Figures for the last two seconds. Recording allocates nothing; `read` does. */
+export class FrameMeter {
+  private readonly starts = new Float64Array(KEPT_FRAMES).fill(Number.NEGATIVE_INFINITY);
+  private readonly costs = new Float64Array(KEPT_FRAMES);
+  private next = 0;
+  private readonly threads = new Map<
+    MeteredThread,
+    { at: number; microseconds: number; busyPercent: number }
+  >();
+
+  record(frame: { readonly time: number; readonly lastMainThreadMs: number }): void {
+    this.starts[this.next] = frame.time;
+    this.costs[this.next] = frame.lastMainThreadMs;
+    this.next = (this.next + 1) % KEPT_FRAMES;
+  }
+
+  /** Returns a function that stops watching. */
+  watch(thread: MeteredThread): () => void {
+    this.threads.set(thread, {
+      at: performance.now(),
+      microseconds: thread.busyMicroseconds[0]!,
+      busyPercent: 0,
+    });
+    return () => this.threads.delete(thread);
+  }
+
+  read(): RuntimeStats {
+    const now = performance.now();
+    const isRecent = (_: number, frame: number) => now - this.starts[frame]! <= WINDOW_MS;
+    const starts = this.starts.filter(isRecent).sort();
+    const costs = this.costs.filter(isRecent).sort();
+    const span = (starts.at(-1) ?? 0) - (starts[0] ?? 0);
+    const fps = span > 0 ? (1000 * (starts.length - 1)) / span : 0;
+    const mean = costs.reduce((sum, cost) => sum + cost, 0) / Math.max(1, costs.length);
+
+    const threads = [{ name: "main", busyPercent: Math.min(100, (fps * mean) / 10) }];
+    for (const [thread, last] of this.threads) {
+      if (now - last.at >= SHORTEST_SPAN_MS) {
+        const microseconds = thread.busyMicroseconds[0]!;
+        last.busyPercent = Math.min(100, ((microseconds - last.microseconds) >>> 0) / (10 * (now - last.at)));
+        last.at = now;
+        last.microseconds = microseconds;
+      }
+      threads.push({ name: thread.name, busyPercent: last.busyPercent });
+    }
+    return { fps, mainThreadMs: { mean, p99: costs[Math.ceil(0.99 * costs.length) - 1] ?? 0 }, threads };
+  }
+}

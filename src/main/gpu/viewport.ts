@@ -1,0 +1,75 @@
+import type { Camera, OrthographicCamera, PerspectiveCamera, WebGPURenderer } from "three/webgpu";
+
+/** The canvas's size in CSS pixels. */
+export interface ViewportSize {
+  readonly width: number;
+  readonly height: number;
+  readonly pixelRatio: number;
+}
+
+/** Follows the canvas's size on the page, and the screen's pixel ratio. */
+export class Viewport implements ViewportSize {
+  width = 1;
+  height = 1;
+  pixelRatio = 1;
+  /** Changes wait for the next frame: resizing clears the canvas, which would flash. */
+  isStale = true;
+
+  private readonly observer = new ResizeObserver(() => this.invalidate());
+  private ratioQuery: MediaQueryList | undefined;
+
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly maxPixelRatio: number,
+  ) {
+    this.observer.observe(canvas);
+    this.measure();
+  }
+
+  measure(): void {
+    const { canvas } = this;
+    this.isStale = false;
+    // A hidden or detached canvas has no size on the page.
+    this.width = canvas.clientWidth || Math.round(canvas.width / this.pixelRatio) || 1;
+    this.height = canvas.clientHeight || Math.round(canvas.height / this.pixelRatio) || 1;
+    this.pixelRatio = Math.min(devicePixelRatio, this.maxPixelRatio);
+
+    this.ratioQuery?.removeEventListener("change", this.invalidate);
+    this.ratioQuery = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+    this.ratioQuery.addEventListener("change", this.invalidate);
+  }
+
+  fitRenderer(renderer: WebGPURenderer): void {
+    const { canvas, width, height } = this;
+    renderer.setDrawingBufferSize(width, height, this.pixelRatio);
+    // Without a CSS size the canvas takes that of its pixels, and would grow by the ratio on every frame.
+    if (canvas.clientWidth > width) canvas.style.width = `${width}px`;
+    if (canvas.clientHeight > height) canvas.style.height = `${height}px`;
+  }
+
+  /** Keeps the view's height, and gives it the canvas's shape. */
+  fitCamera(camera: Camera): void {
+    const aspect = this.width / this.height;
+    if ("isPerspectiveCamera" in camera) {
+      const perspective = camera as PerspectiveCamera;
+      perspective.aspect = aspect;
+      perspective.updateProjectionMatrix();
+    } else if ("isOrthographicCamera" in camera) {
+      const flat = camera as OrthographicCamera;
+      const middle = (flat.left + flat.right) / 2;
+      const halfWidth = (aspect * (flat.top - flat.bottom)) / 2;
+      flat.left = middle - halfWidth;
+      flat.right = middle + halfWidth;
+      flat.updateProjectionMatrix();
+    }
+  }
+
+  dispose(): void {
+    this.observer.disconnect();
+    this.ratioQuery?.removeEventListener("change", this.invalidate);
+  }
+
+  private readonly invalidate = (): void => {
+    this.isStale = true;
+  };
+}

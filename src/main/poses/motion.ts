@@ -1,0 +1,57 @@
+import { uniform } from "three/tsl";
+import { Vector3 } from "three/webgpu";
+import { STAMPS_PER_SECOND, toStamp, UNITS_PER_METRE } from "../../shared/channel/record.ts";
+import type { Vec3 } from "../../shared/vectors.ts";
+
+/**
+ * One rule gives both kinds of motion. When a record arrives, the gap between what is on screen and what
+ * the record says fades out: by the record's own time if that is still ahead, else over `blendSeconds`.
+ */
+export interface MotionRule {
+  /** How far the time shown trails the clock. */
+  delaySeconds: number;
+  /** How long velocity and acceleration are followed. After that, an entity waits. */
+  horizonSeconds: number;
+  blendSeconds: number;
+}
+
+/** For the network: show the present, and smooth over wrong guesses. */
+export const EXTRAPOLATED: MotionRule = { delaySeconds: 0, horizonSeconds: 0.5, blendSeconds: 0.12 };
+
+/** For a simulation: show the recent past, and never guess. Two steps of delay absorb a late batch. */
+export function interpolated(stepSeconds: number): MotionRule {
+  return { delaySeconds: 2 * stepSeconds, horizonSeconds: 0, blendSeconds: stepSeconds };
+}
+
+/** The camera may stray this far, in metres, before the origin follows. Floats are good to 0.1 mm there. */
+const ORIGIN_LEASH = 1024;
+const METRES_PER_WORD = 2 ** 32 / UNITS_PER_METRE;
+
+/** What a channel's shaders know about the frame: its time, and the origin that they draw relative to. */
+export class FrameUniforms {
+  readonly now = uniform(0, "uint");
+  readonly originLow = uniform(new Vector3(), "ivec3");
+  readonly originHigh = uniform(new Vector3());
+  /** In world coordinates. */
+  readonly origin = new Vector3();
+  readonly horizonStamps: number;
+  readonly blendStamps: number;
+
+  constructor(readonly rule: MotionRule) {
+    this.horizonStamps = Math.round(rule.horizonSeconds * STAMPS_PER_SECOND);
+    this.blendStamps = Math.max(1, Math.round(rule.blendSeconds * STAMPS_PER_SECOND));
+  }
+
+  update(frame: { readonly time: number }, viewpoint: Vec3): void {
+    this.now.value = toStamp(frame.time - 1000 * this.rule.delaySeconds);
+    const { origin } = this;
+    if (origin.distanceToSquared(viewpoint) > ORIGIN_LEASH ** 2) {
+      origin.copy(viewpoint).round();
+      const high = this.originHigh.value.copy(origin).divideScalar(METRES_PER_WORD).round();
+      this.originLow.value
+        .copy(origin)
+        .addScaledVector(high, -METRES_PER_WORD)
+        .multiplyScalar(UNITS_PER_METRE);
+    }
+  }
+}

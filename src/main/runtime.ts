@@ -1,0 +1,251 @@
+import { type Camera, type Scene, Vector3, type WebGPURenderer } from "three/webgpu";
+import { SkeinError } from "../shared/errors.ts";
+import type { Vec3 } from "../shared/vectors.ts";
+import { defaultCamera, defaultScene, lightIfUnlit } from "./default-stage.ts";
+import { Emitter } from "./emitter.ts";
+import { FrameMeter, type RuntimeStats } from "./frame-meter.ts";
+import { type Backend, backendOf } from "./gpu/create-renderer.ts";
+import type { Gpu } from "./gpu/gpu.ts";
+import { Viewport, type ViewportSize } from "./gpu/viewport.ts";
+import type { Notices } from "./notices.ts";
+import type { MotionRule } from "./poses/motion.ts";
+import { Picker } from "./poses/picker.ts";
+import { PoseLayer } from "./poses/pose-layer.ts";
+
+/** The same object on every frame: copy what you keep. */
+export interface Frame {
+  /** Milliseconds on the `performance.now()` clock. */
+  readonly time: number;
+  /** Seconds since the last frame, at most 0.25. */
+  readonly delta: number;
+  /** What the frame before cost the main thread. */
+  readonly lastMainThreadMs: number;
+}
+
+export interface RuntimeEvents {
+  /** Before each frame is drawn: move the camera and your own objects here. */
+  frame: Frame;
+  resize: ViewportSize;
+  /** `setOrigin` added this to the camera's position. Add it to your own objects' too. */
+  origin: Readonly<Vector3>;
+  /** A new renderer has replaced one whose GPU was lost. */
+  renderer: WebGPURenderer;
+  error: SkeinError;
+}
+
+export interface PickedEntity {
+  id: number;
+  class: number;
+  /** What the entity belongs to, such as a `Zone`. */
+  source: object;
+}
+
+/** @internal */
+export interface RuntimeParts {
+  gpu: Gpu;
+  notices: Notices | undefined;
+  scene: Scene | undefined;
+  camera: Camera | undefined;
+  maxPixelRatio: number;
+}
+
+const LONGEST_DELTA = 0.25;
+
+/** Draws a three.js scene together with the entities that workers produce. Made by `createRuntime`. */
+export class Runtime extends Emitter<RuntimeEvents> {
+  readonly scene: Scene;
+  /** The world position of the scene's (0, 0, 0). Change it with `setOrigin`. */
+  readonly origin: Readonly<Vector3> = new Vector3();
+  /** Draws one frame. Replace it to add post-processing. */
+  render = (): void => {
+    this.renderer.render(this.scene, this.camera);
+  };
+
+  /** @internal */
+  readonly meter = new FrameMeter();
+  private readonly parts: RuntimeParts;
+  private readonly viewport: Viewport;
+  private readonly frame = { time: 0, delta: 0, lastMainThreadMs: 0 };
+  private readonly viewpoint = new Vector3();
+  private readonly features = new Set<{ dispose(): void }>();
+  private readonly layerOwners = new WeakMap<PoseLayer, object>();
+  private readonly reported = new Map<unknown, string>();
+  private layers: readonly PoseLayer[] = [];
+  private activeCamera: Camera;
+  private picker: Picker | undefined;
+  private isRunning = false;
+  private isDisposed = false;
+
+  /** @internal */
+  constructor(parts: RuntimeParts) {
+    super();
+    this.parts = parts;
+    this.scene = parts.scene ?? defaultScene();
+    this.activeCamera = parts.camera ?? defaultCamera();
+    this.viewport = new Viewport(this.canvas, parts.maxPixelRatio);
+    this.resize();
+    parts.gpu.listener = {
+      onLost: (error) => this.report(error, parts.gpu),
+      onRestored: (renderer) => this.moveTo(renderer),
+    };
+  }
+
+  get renderer(): WebGPURenderer {
+    return this.parts.gpu.renderer;
+  }
+
+  get backend(): Backend {
+    return backendOf(this.renderer);
+  }
+
+  get canvas(): HTMLCanvasElement {
+    return this.renderer.domElement;
+  }
+
+  get size(): ViewportSize {
+    return this.viewport;
+  }
+
+  get camera(): Camera {
+    return this.activeCamera;
+  }
+
+  set camera(camera: Camera) {
+    this.activeCamera = camera;
+    if (this.parts.gpu.isOwned) this.viewport.fitCamera(camera);
+  }
+
+  /** Draws on every animation frame. A scene of the runtime's own that has no light gets a sun and a sky. */
+  start(): void {
+    this.checkUsable();
+    if (this.parts.scene === undefined) lightIfUnlit(this.scene);
+    this.isRunning = true;
+    void this.renderer.setAnimationLoop(this.drawFrame);
+  }
+
+  stop(): void {
+    if (this.isRunning) void this.renderer.setAnimationLoop(null);
+    this.isRunning = false;
+  }
+
+  /** Instead of `start`, for a loop of your own: call it once a frame, then render. */
+  update(time: number = performance.now()): void {
+    if (this.parts.gpu.isLost || this.isDisposed) return;
+    const { frame, layers } = this;
+    frame.delta = frame.time === 0 ? 0 : Math.max(0, Math.min(LONGEST_DELTA, (time - frame.time) / 1000));
+    frame.time = time;
+    if (this.viewport.isStale) this.resize();
+    this.emit("frame", frame);
+
+    this.camera.getWorldPosition(this.viewpoint).add(this.origin);
+    for (let i = 0; i < layers.length; i++) layers[i]!.update(frame, this.viewpoint, this.origin);
+  }
+
+  /**
+   * Makes `world` the scene's (0, 0, 0), keeping the camera where it is in the world. Entities are placed
+   * exactly at any distance without this; lights, shadows and your own objects need it beyond about 10 km.
+   */
+  setOrigin(world: Vec3): void {
+    const shift = new Vector3().subVectors(this.origin, world);
+    this.origin.copy(world);
+    if (this.camera.parent === null || this.camera.parent === this.scene) this.camera.position.add(shift);
+    this.emit("origin", shift);
+  }
+
+  /** The entity drawn at or within a few pixels of (x, y), in CSS pixels from the canvas's top left. */
+  async pick(x: number, y: number): Promise<PickedEntity | null> {
+    this.checkUsable();
+    if (this.parts.gpu.isLost) return null;
+    this.picker ??= new Picker();
+    const { renderer, camera, size, layers } = this;
+    const hit = await this.picker.pick({ renderer, camera, size, layers }, x, y);
+    return hit && { id: hit.id, class: hit.kind, source: this.layerOwners.get(hit.layer)! };
+  }
+
+  /** Figures for the last two seconds of `start`'s loop. */
+  stats(): RuntimeStats {
+    return this.meter.read();
+  }
+
+  /** Ends every worker, and frees all that the runtime made. Your own objects are left to you. */
+  async dispose(): Promise<void> {
+    if (this.isDisposed) return;
+    this.stop();
+    this.isDisposed = true;
+    for (const feature of [...this.features].reverse()) feature.dispose();
+    this.picker?.dispose();
+    this.viewport.dispose();
+    this.parts.notices?.dispose();
+    this.removeListeners();
+    await this.parts.gpu.dispose();
+  }
+
+  /** @internal Disposes `feature` with the runtime. Returns a function that lets go of it. */
+  adopt(feature: { dispose(): void }): () => void {
+    this.checkUsable();
+    this.features.add(feature);
+    return () => this.features.delete(feature);
+  }
+
+  /** @internal */
+  addLayer(rule: MotionRule, owner: object): PoseLayer {
+    const layer = new PoseLayer(this.renderer, rule, (error) => this.report(error));
+    this.layers = [...this.layers, layer];
+    this.layerOwners.set(layer, owner);
+    this.scene.add(layer.group);
+    return layer;
+  }
+
+  /** @internal */
+  removeLayer(layer: PoseLayer): void {
+    this.layers = this.layers.filter((other) => other !== layer);
+    layer.dispose();
+  }
+
+  /** @internal Tells the page and the game, unless it only repeats the last error on `topic`. */
+  report(error: SkeinError, topic: unknown = error.code): void {
+    if (this.isDisposed || this.reported.get(topic) === error.message) return;
+    this.reported.set(topic, error.message);
+    this.parts.notices?.show(error, topic);
+    if (this.hasListeners("error")) this.emit("error", error);
+    else console.warn(error);
+  }
+
+  /** @internal The trouble on `topic` is over. */
+  withdraw(topic: unknown): void {
+    this.reported.delete(topic);
+    this.parts.notices?.hide(topic);
+  }
+
+  private readonly drawFrame = (time: number): void => {
+    if (this.parts.gpu.isLost) return;
+    const start = performance.now();
+    this.update(time);
+    if (this.isDisposed) return;
+    this.render();
+    this.frame.lastMainThreadMs = performance.now() - start;
+    this.meter.record(this.frame);
+  };
+
+  private resize(): void {
+    this.viewport.measure();
+    if (this.parts.gpu.isOwned) {
+      this.viewport.fitRenderer(this.renderer);
+      this.viewport.fitCamera(this.camera);
+    }
+    this.emit("resize", this.viewport);
+  }
+
+  private moveTo(renderer: WebGPURenderer): void {
+    this.picker = undefined;
+    this.resize();
+    for (const layer of this.layers) layer.restore(renderer);
+    this.withdraw(this.parts.gpu);
+    this.emit("renderer", renderer);
+    if (this.isRunning) this.start();
+  }
+
+  private checkUsable(): void {
+    if (this.isDisposed) throw new SkeinError("disposed", "This runtime was disposed.", "Create a new one.");
+  }
+}
