@@ -20,3 +20,21 @@ export function swingTwistToQuat(angles: SwingTwist, out: Quat): void {
   out.z = axisScale * (swingZ * cos - swingY * sin);
   out.w = swingCos * cos;
 }
+
+/** The inverse of `swingTwistToQuat`. The quaternion need not be normalised. */
+export function quatToSwingTwist(rotation: Quat, out: SwingTwist): void {
+  const sign = rotation.w < 0 ? -1 : 1;
+  const x = sign * rotation.x;
+  const y = sign * rotation.y;
+  const z = sign * rotation.z;
+  const w = sign * rotation.w;
+  const swingSin = Math.sqrt(y * y + z * z);
+  const swingCos = Math.sqrt(x * x + w * w);
+  const swingScale = swingSin > 0 ? (2 * Math.atan2(swingSin, swingCos)) / swingSin : 0;
+  // At a swing of half a turn any twist will do.
+  const sin = swingCos > 0 ? x / swingCos : 0;
+  const cos = swingCos > 0 ? w / swingCos : 1;
+  out.swingY = swingScale * (y * cos - z * sin);
+  out.swingZ = swingScale * (y * sin + z * cos);
+  out.twist = 2 * Math.atan2(sin, cos);
+}

@@ -1,0 +1,76 @@
+// Builds dist/. With --no-types it leaves out the type declarations, which take most of the time.
+
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { importSource } from "./scripts/import-source.mjs";
+
+process.chdir(dirname(fileURLToPath(import.meta.url)));
+const { bundlePage } = await importSource("src/cli/bundler/bundle.ts");
+
+const browser = {
+  entry: Object.fromEntries(
+    Object.entries({
+      index: "src/main/index.ts",
+      net: "src/main/net/index.ts",
+      operator: "src/main/operator/index.ts",
+    }).filter(([, path]) => existsSync(path)),
+  ),
+  external: ["three"],
+  splitting: true,
+  // Beside the entries, because workers are found relative to the file that starts them.
+  chunkNames: "shared-[hash]",
+  outdir: "dist",
+};
+
+const node = {
+  entryPoints: { cli: "src/cli/main.ts", server: "src/server/index.ts" },
+  platform: "node",
+  target: "node20",
+  packages: "external",
+  splitting: true,
+  chunkNames: "node/[name]-[hash]",
+};
+
+const deno = { entryPoints: { gateway: "src/server/gateway/deno/main.ts" } };
+
+async function bundleForBrowser() {
+  const { files, warnings } = await bundlePage(browser);
+  for (const warning of warnings) console.error(warning);
+  return [...files].map(([name, contents]) => ({ path: join(process.cwd(), "dist", name), contents }));
+}
+
+async function bundleForServer(options) {
+  const common = { bundle: true, format: "esm", sourcemap: true, outdir: "dist", write: false };
+  return (await build({ ...common, ...options, logLevel: "warning" })).outputFiles;
+}
+
+/** Touches only what changed, so that a program running from dist/ is not disturbed. */
+async function updateDist(outputs) {
+  for (const { path, contents } of outputs) {
+    if ((await readFile(path).catch(() => null))?.equals(contents)) continue;
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, contents, { mode: path.endsWith("cli.js") ? 0o755 : 0o644 });
+  }
+  const current = new Set(outputs.map(({ path }) => path));
+  for (const name of await readdir("dist", { recursive: true })) {
+    const path = join(process.cwd(), "dist", name);
+    if (/\.js(\.map)?$/.test(name) && !current.has(path)) await rm(path, { force: true });
+  }
+}
+
+try {
+  const outputs = await Promise.all([bundleForBrowser(), bundleForServer(node), bundleForServer(deno)]);
+  await updateDist(outputs.flat());
+} catch (error) {
+  console.error(error.message);
+  process.exit(1);
+}
+
+if (!process.argv.includes("--no-types")) {
+  const tsc = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", "-b"], { stdio: "inherit" });
+  process.exit(tsc.status ?? 1);
+}

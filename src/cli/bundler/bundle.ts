@@ -1,0 +1,80 @@
+import { basename, extname, relative, resolve, sep } from "node:path";
+import { type BuildFailure, type BuildOptions, build, formatMessages, type Metafile } from "esbuild";
+import { SkeinError } from "../../shared/errors.ts";
+import { type WorkerFiles, workerPlugin } from "./worker-plugin.ts";
+
+export interface Bundle {
+  /** Every output, workers and source maps included, by its path from the output folder: `main.js`. */
+  files: Map<string, Uint8Array>;
+  /** The page's own code. Paths in metafiles are relative to the working directory. */
+  metafile: Metafile;
+  /** Each worker's metafile, by the name of its output: `net.worker.js`. */
+  workers: Map<string, Metafile>;
+  warnings: string[];
+}
+
+/** esbuild's options, with one entry or several. `external` does not apply to workers. */
+export interface BundleOptions extends Omit<BuildOptions, "entryPoints" | "write" | "metafile"> {
+  /** A script, or scripts by the names of their outputs. `main.ts` alone becomes `main.js`. */
+  entry: string | Record<string, string>;
+}
+
+const ASSET_TYPES = ["png", "jpg", "jpeg", "webp", "avif", "svg", "hdr", "ktx2", "glb", "woff2", "wasm"];
+
+/** Bundles scripts for the browser in memory, and each worker they start as a self-contained file. */
+export async function bundlePage({ entry, plugins = [], ...options }: BundleOptions): Promise<Bundle> {
+  const outdir = resolve(options.outdir ?? ".");
+  const workerFiles: WorkerFiles = new Map();
+  const files = new Map<string, Uint8Array>();
+  const warnings: string[] = [];
+
+  async function run(entryPoints: Record<string, string>, overrides: BuildOptions): Promise<Metafile> {
+    const result = await build({
+      bundle: true,
+      format: "esm",
+      target: "es2023",
+      sourcemap: true,
+      logLevel: "silent",
+      loader: Object.fromEntries(ASSET_TYPES.map((type) => [`.${type}`, "file"])),
+      ...options,
+      ...overrides,
+      entryPoints,
+      outdir,
+      plugins: [...plugins, workerPlugin(workerFiles)],
+      write: false,
+      metafile: true,
+    }).catch(throwBuildFailure);
+    for (const file of result.outputFiles) {
+      files.set(relative(outdir, file.path).replaceAll(sep, "/"), file.contents);
+    }
+    warnings.push(...(await formatMessages(result.warnings, { kind: "warning" })));
+    return result.metafile;
+  }
+
+  const metafile = await run(typeof entry === "string" ? { [stemOf(entry)]: entry } : entry, {});
+  const workers = new Map<string, Metafile>();
+  // A worker may start workers of its own; the loop sees those that are added while it runs.
+  for (const [source, name] of workerFiles) {
+    workers.set(name, await run({ [stemOf(name)]: source }, { splitting: false, external: [] }));
+  }
+  return { files, metafile, workers, warnings };
+}
+
+/** The absolute path of every file that went into a bundle. */
+export function sourcesOf(bundle: Bundle): string[] {
+  return [bundle.metafile, ...bundle.workers.values()]
+    .flatMap((metafile) => Object.keys(metafile.inputs))
+    .map((input) => resolve(input));
+}
+
+function stemOf(path: string): string {
+  return basename(path, extname(path));
+}
+
+async function throwBuildFailure(cause: BuildFailure): Promise<never> {
+  if (!cause.errors) throw cause;
+  const report = (await formatMessages(cause.errors, { kind: "error" })).join("");
+  throw new SkeinError("build-failed", `The build failed.\n\n${report}`, "Correct the code above.", {
+    cause,
+  });
+}

@@ -1,0 +1,42 @@
+import { Command } from "commander";
+import { DEFAULT_PORT } from "../../server/zone/options.ts";
+import { interrupted } from "../interrupt.ts";
+import { examples, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
+import { labelled, printResult, printWarning } from "../output.ts";
+
+interface Flags extends ZoneFlags {
+  port: number;
+  name?: string;
+  json?: boolean;
+}
+
+export function zoneCommand(): Command {
+  const command = new Command("zone").description(
+    "run a zone: a swarm served over WebTransport and WebSocket",
+  );
+  for (const option of zoneOptions()) command.addOption(option);
+  return command
+    .addOption(portOption("the TCP and UDP port").default(DEFAULT_PORT))
+    .option("--name <text>", "what /shards calls the zone")
+    .addOption(jsonOption())
+    .addHelpText("after", examples("skein zone --entities 5000 --dialect fabric"))
+    .action(runZone);
+}
+
+async function runZone({ json, ...options }: Flags): Promise<void> {
+  const stop = interrupted();
+  const { startZone } = await import("../../server/zone/zone.ts");
+  const zone = await startZone({ ...options, onWarning: printWarning });
+  const { url, certHash, websocket, shardsUrl, dialect, entityCount } = zone;
+  printResult({ url, certHash, websocket, shardsUrl, dialect, entityCount }, json, () => [
+    `A zone of ${entityCount.toLocaleString("en")} entities is speaking ${dialect}. Ctrl-C stops it.`,
+    ...labelled([
+      ["WebTransport", certHash ? url : "off"],
+      ["Certificate", certHash ?? "none"],
+      ["WebSocket", websocket],
+      ["Discovery", shardsUrl],
+    ]),
+  ]);
+  await stop;
+  await zone.close();
+}

@@ -1,0 +1,44 @@
+// Results go to standard output, and everything else to standard error.
+
+import { type ErrorCode, messageOf, SkeinError } from "../shared/errors.ts";
+
+export const EXIT_NO = 1;
+export const EXIT_BAD_INPUT = 2;
+
+const BAD_INPUT_CODES: ReadonlySet<ErrorCode> = new Set([
+  "bad-argument",
+  "bad-datagram",
+  "bad-file",
+  "bad-record",
+  "build-failed",
+  "entity-limit",
+]);
+
+/** Prints a command's one result: as a line of JSON, or as the lines that `forPeople` gives. */
+export function printResult<T>(
+  result: T,
+  json: boolean | undefined,
+  forPeople: (result: T) => string[],
+): void {
+  console.log(json ? JSON.stringify(result) : forPeople(result).join("\n"));
+}
+
+/** Labels and values in two columns. */
+export function labelled(rows: [label: string, value: string][]): string[] {
+  const width = Math.max(...rows.map(([label]) => label.length));
+  return rows.map(([label, value]) => `  ${label.padEnd(width)}  ${value}`);
+}
+
+export function printProgress(text: string): void {
+  console.error(text);
+}
+
+export function printWarning(warning: string | Error): void {
+  console.error(`warning: ${messageOf(warning)}`);
+}
+
+/** Prints one message, and returns the exit code. `SKEIN_DEBUG=1` adds the stack. */
+export function printFailure(error: unknown): number {
+  console.error(process.env.SKEIN_DEBUG ? error : `error: ${messageOf(error)}`);
+  return error instanceof SkeinError && BAD_INPUT_CODES.has(error.code) ? EXIT_BAD_INPUT : EXIT_NO;
+}

@@ -1,0 +1,127 @@
+// Runs in Deno, as the zone's child: accepts WebTransport sessions and sends each of them every tick.
+
+import { messageOf } from "../../../shared/errors.ts";
+import {
+  CERTIFICATE_ORDER,
+  type GatewayReport,
+  type GatewaySettings,
+  type KeyPair,
+  ORDER_HEADER_BYTES,
+  readOrderHeader,
+} from "../protocol.ts";
+import { Session } from "./session.ts";
+import { TickDatagrams } from "./tick-datagrams.ts";
+
+const HANDSHAKE_TIMEOUT_MS = 10_000;
+/** HTTP/3 needs three of its own. The limit bounds what a client can make the gateway buffer. */
+const MAX_INCOMING_STREAMS = 8;
+const GOODBYE_MS = 30;
+
+const settings: GatewaySettings = JSON.parse(Deno.args[0]!);
+const sessions = new Set<Session>();
+/** Sessions, and handshakes under way. */
+let connectionCount = 0;
+
+function report(message: GatewayReport): void {
+  console.log(JSON.stringify(message));
+}
+
+/** Calling it again changes the certificate for new connections only. */
+function listen(endpoint: Deno.QuicEndpoint, keys: KeyPair): Deno.QuicListener {
+  return endpoint.listen({
+    ...keys,
+    alpnProtocols: ["h3"],
+    // A frozen client acknowledges nothing, so QUIC's idle time-out evicts it.
+    maxIdleTimeout: Math.round(settings.evictAfterMs),
+    keepAliveInterval: Math.round(settings.evictAfterMs / 6),
+    maxConcurrentBidirectionalStreams: MAX_INCOMING_STREAMS,
+    maxConcurrentUnidirectionalStreams: MAX_INCOMING_STREAMS,
+  });
+}
+
+async function acceptClients(listener: Deno.QuicListener): Promise<void> {
+  for (;;) {
+    const incoming = await listener.incoming();
+    if (connectionCount >= settings.maxClients) {
+      incoming.refuse();
+      continue;
+    }
+    connectionCount++;
+    serve(incoming)
+      // A handshake that fails is the client's to report.
+      .catch(() => {})
+      .finally(() => connectionCount--);
+  }
+}
+
+async function serve(incoming: Deno.QuicIncoming): Promise<void> {
+  const connection = await incoming.accept();
+  const hangUp = () => connection.close({ closeCode: 0, reason: "" });
+  const deadline = setTimeout(hangUp, HANDSHAKE_TIMEOUT_MS);
+  try {
+    const transport = await Deno.upgradeWebTransport(connection);
+    await transport.ready;
+    clearTimeout(deadline);
+    if (new URL(transport.url).pathname === settings.path) await keep(new Session(transport), connection);
+  } finally {
+    clearTimeout(deadline);
+    hangUp();
+  }
+}
+
+async function keep(session: Session, connection: Deno.QuicConn): Promise<void> {
+  report({ type: "clients", count: sessions.add(session).size });
+  await connection.closed.catch(() => {});
+  sessions.delete(session);
+  report({ type: "clients", count: sessions.size });
+}
+
+/** Null once the zone has gone. */
+async function readInput(length: number): Promise<Uint8Array | null> {
+  const bytes = new Uint8Array(length);
+  for (let filled = 0; filled < length; ) {
+    const count = await Deno.stdin.read(bytes.subarray(filled));
+    if (count === null) return null;
+    filled += count;
+  }
+  return bytes;
+}
+
+async function followOrders(endpoint: Deno.QuicEndpoint): Promise<void> {
+  // All are kept: Deno stops the endpoint's listening when any one of them is collected.
+  const listeners: Deno.QuicListener[] = [];
+  for (;;) {
+    const header = await readInput(ORDER_HEADER_BYTES);
+    if (!header) return;
+    const { kind, bodyBytes } = readOrderHeader(header);
+    const body = await readInput(bodyBytes);
+    if (!body) return;
+
+    if (kind === CERTIFICATE_ORDER) {
+      listeners.push(listen(endpoint, JSON.parse(new TextDecoder().decode(body))));
+      if (listeners.length === 1) acceptClients(listeners[0]!).catch(fail);
+      report({ type: "listening" });
+    } else {
+      const tick = new TickDatagrams(body, settings.framed);
+      for (const session of sessions) session.offer(tick);
+    }
+  }
+}
+
+function fail(error: unknown): never {
+  const message = messageOf(error);
+  report({ type: "failed", portInUse: error instanceof Error && error.name === "AddrInUse", message });
+  Deno.exit(1);
+}
+
+// Deno rejects promises of its own when a connection breaks. One client must not end the others.
+addEventListener("unhandledrejection", (event) => event.preventDefault());
+
+try {
+  const endpoint = new Deno.QuicEndpoint({ hostname: settings.host, port: settings.port });
+  await followOrders(endpoint);
+  endpoint.close();
+  setTimeout(() => Deno.exit(0), GOODBYE_MS);
+} catch (error) {
+  fail(error);
+}

@@ -1,0 +1,35 @@
+import { createRequire } from "node:module";
+import { SkeinError } from "../../shared/errors.ts";
+import { findOnPath, isProgram, programFileName } from "../programs.ts";
+
+/** `SKEIN_DENO`, else the binary of the optional `deno` package, else a `deno` on the PATH. */
+export function findDeno(): string {
+  const chosen = process.env.SKEIN_DENO;
+  if (chosen) {
+    const path = isProgram(chosen) ? chosen : findOnPath(chosen);
+    if (path) return path;
+    throw new SkeinError(
+      "no-deno",
+      `WebTransport needs Deno, and SKEIN_DENO is "${chosen}", which is not a program.`,
+      "Set it to the path of Deno, or unset it.",
+    );
+  }
+  const path = packagedDeno() ?? findOnPath("deno");
+  if (path) return path;
+  throw new SkeinError(
+    "no-deno",
+    "WebTransport needs Deno, which is not installed.",
+    "Run `npm install --include=optional`, or set SKEIN_DENO to the path of Deno.",
+  );
+}
+
+/** The platform's own package, because `deno` copies the binary only if its install script may run. */
+function packagedDeno(): string | undefined {
+  const target = `${process.platform}-${process.arch}${process.platform === "linux" ? "-glibc" : ""}`;
+  try {
+    const denoManifest = createRequire(import.meta.url).resolve("deno/package.json");
+    return createRequire(denoManifest).resolve(`@deno/${target}/${programFileName("deno")}`);
+  } catch {
+    return undefined;
+  }
+}

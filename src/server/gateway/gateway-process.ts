@@ -1,0 +1,126 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import { SkeinError } from "../../shared/errors.ts";
+import { portInUse } from "../http/listen.ts";
+import { packageFile } from "../package-files.ts";
+import {
+  CERTIFICATE_ORDER,
+  type GatewayReport,
+  type GatewaySettings,
+  type KeyPair,
+  orderHeader,
+  RECORDS_ORDER,
+} from "./protocol.ts";
+
+const SCRIPT = import.meta.url.endsWith(".ts") ? "src/server/gateway/deno/main.ts" : "dist/gateway.js";
+const DENO_FLAGS = ["--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt"];
+const DENO_ENV = { DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1", NO_COLOR: "1" };
+const START_TIMEOUT_MS = 20_000;
+const KEPT_STDERR_CHARACTERS = 500;
+
+/** One run of the Deno child. It ends by itself when its standard input closes, so it never outlives us. */
+export class GatewayProcess {
+  clientCount = 0;
+  /** Rejects if the process ends first. */
+  readonly listening: Promise<void>;
+  /** Resolves with the reason once the process has ended. */
+  readonly ended: Promise<SkeinError>;
+  private readonly child: ChildProcessWithoutNullStreams;
+  private failure: SkeinError | null = null;
+  private stderr = "";
+
+  constructor(
+    deno: string,
+    private readonly settings: GatewaySettings,
+    keys: KeyPair,
+  ) {
+    const args = ["run", ...DENO_FLAGS, "--unstable-net", "--allow-net", packageFile(SCRIPT)];
+    this.child = spawn(deno, [...args, JSON.stringify(settings)], {
+      env: { ...process.env, ...DENO_ENV },
+      // In a process group of its own, Ctrl-C reaches only the zone, and is not mistaken for a crash.
+      detached: true,
+      windowsHide: true,
+    });
+    // A broken pipe means that the process has ended, which `ended` reports.
+    this.child.stdin.on("error", () => {});
+    this.child.stderr.on("data", (text) => {
+      this.stderr = `${this.stderr}${text}`.slice(-KEPT_STDERR_CHARACTERS);
+    });
+    this.ended = new Promise((resolve) => {
+      this.child.on("error", (error) => resolve(gatewayFailed(error.message)));
+      this.child.on("close", (code, signal) => {
+        this.clientCount = 0;
+        resolve(this.failure ?? gatewayFailed(this.stderr.trim() || (signal ?? `exit code ${code}`)));
+      });
+    });
+    this.listening = this.followReports();
+    this.useCertificate(keys);
+  }
+
+  /** True while an earlier order is still on its way. */
+  get isBusy(): boolean {
+    return this.child.stdin.writableLength > 0;
+  }
+
+  useCertificate({ cert, key }: KeyPair): void {
+    this.order(CERTIFICATE_ORDER, [Buffer.from(JSON.stringify({ cert, key }))]);
+  }
+
+  sendRecords(parts: Uint8Array[]): void {
+    this.order(RECORDS_ORDER, parts);
+  }
+
+  /** Lets it say goodbye to its clients, and kills it if that takes more than a second. */
+  async stop(): Promise<void> {
+    this.child.stdin.end();
+    const deadline = setTimeout(() => this.child.kill("SIGKILL"), 1000);
+    await this.ended;
+    clearTimeout(deadline);
+  }
+
+  private order(kind: number, parts: Uint8Array[]): void {
+    const { stdin } = this.child;
+    const bodyBytes = parts.reduce((sum, part) => sum + part.length, 0);
+    stdin.cork();
+    for (const part of [orderHeader(kind, bodyBytes), ...parts]) stdin.write(part);
+    stdin.uncork();
+  }
+
+  private followReports(): Promise<void> {
+    const deadline = setTimeout(() => {
+      this.fail(gatewayFailed(`no answer within ${START_TIMEOUT_MS / 1000} s`));
+    }, START_TIMEOUT_MS);
+
+    return new Promise<void>((resolve, reject) => {
+      this.ended.then(reject);
+      createInterface({ input: this.child.stdout }).on("line", (line) => {
+        const report = parseReport(line);
+        if (report.type === "listening") resolve();
+        else if (report.type === "clients") this.clientCount = report.count;
+        else if (report.portInUse) this.fail(portInUse("UDP", this.settings.port, this.settings.host));
+        else this.fail(gatewayFailed(report.message));
+      });
+    }).finally(() => clearTimeout(deadline));
+  }
+
+  private fail(error: SkeinError): void {
+    this.failure ??= error;
+    this.child.kill("SIGKILL");
+  }
+}
+
+function parseReport(line: string): GatewayReport {
+  try {
+    const report = JSON.parse(line);
+    if (typeof report.type === "string") return report;
+  } catch {}
+  return { type: "failed", portInUse: false, message: `it printed "${line.slice(0, 80)}"` };
+}
+
+function gatewayFailed(reason: string): SkeinError {
+  return new SkeinError(
+    "gateway-failed",
+    `The WebTransport gateway stopped (${reason}).`,
+    "Check that Deno 2.9 runs on this machine; SKEIN_DENO names another binary.",
+  );
+}

@@ -1,0 +1,17 @@
+/** After a longer stall the time owed is dropped, so that the world does not run at speed to catch up. */
+const MAX_TICKS_OWED = 5;
+
+/** Calls `tick` on a fixed schedule, so that late timers do not add up. Returns a function that stops it. */
+export function startTicker(periodMs: number, tick: () => void): () => void {
+  let due = performance.now() + periodMs;
+  let timer = setTimeout(run, periodMs);
+
+  function run(): void {
+    const now = performance.now();
+    due = Math.max(due, now - MAX_TICKS_OWED * periodMs) + periodMs;
+    timer = setTimeout(run, Math.max(0, due - now));
+    tick();
+  }
+
+  return () => clearTimeout(timer);
+}
