@@ -1,7 +1,6 @@
 // Builds dist/. With --no-types it leaves out the type declarations, which take most of the time.
 
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -12,13 +11,7 @@ process.chdir(dirname(fileURLToPath(import.meta.url)));
 const { bundlePage } = await importSource("src/cli/bundler/bundle.ts");
 
 const browser = {
-  entry: Object.fromEntries(
-    Object.entries({
-      index: "src/main/index.ts",
-      net: "src/main/net/index.ts",
-      operator: "src/main/operator/index.ts",
-    }).filter(([, path]) => existsSync(path)),
-  ),
+  entry: { index: "src/main/index.ts", net: "src/main/net/index.ts", operator: "src/main/operator/index.ts" },
   external: ["three"],
   splitting: true,
   // Beside the entries, because workers are found relative to the file that starts them.

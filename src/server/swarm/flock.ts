@@ -6,14 +6,14 @@ import { Grid } from "./grid.ts";
 
 const NEIGHBOUR_REACH = 1.6;
 const MAX_NEIGHBOURS = 20;
-const SEPARATION = 2.2;
+const SEPARATION = 3;
 const ALIGNMENT = 0.5;
 const COHESION = 0.1;
 
 const FOLLOWING = 0.5;
-const GATHERING = 0.035;
+const GATHERING = 0.014;
 /** A school is wider than it is tall. */
-const VERTICAL_GATHERING = 0.09;
+const VERTICAL_GATHERING = 0.04;
 
 const FEAR_REACH = 4;
 const MAX_FEARED = 4;
@@ -28,14 +28,18 @@ const CRUISING = 0.6;
 const MAX_ACCELERATION = 2.5;
 /** How much of the way to its steering a jellyfish's acceleration goes in a second. */
 const EASING = 5;
+/** Steering that is held for longer would overshoot at full strength, so it is weakened to match. */
+const LONGEST_HOLD_SECONDS = 0.6;
 
 export class Flock {
   private readonly jellyfish = new Grid(NEIGHBOUR_REACH, MAX_NEIGHBOURS);
   private readonly players = new Grid(FEAR_REACH, MAX_FEARED);
   private readonly force = new Float64Array(3);
+  private gain = 1;
 
-  /** Notes where everyone is, for the `steer` calls that follow. */
-  survey(bodies: Float64Array, count: number, width: number): void {
+  /** Notes where everyone is, for the `steer` calls of a round that lasts `roundSeconds`. */
+  survey(bodies: Float64Array, count: number, width: number, roundSeconds: number): void {
+    this.gain = Math.min(1, LONGEST_HOLD_SECONDS / roundSeconds);
     this.jellyfish.clear(count, width);
     this.players.clear(count, width);
     for (let index = 0; index < count; index++) {
@@ -52,7 +56,7 @@ export class Flock {
     this.avoidPlayers(bodies, index);
 
     const strength = Math.sqrt(force[0]! * force[0]! + force[1]! * force[1]! + force[2]! * force[2]!);
-    const scale = MAX_ACCELERATION / Math.max(strength, MAX_ACCELERATION);
+    const scale = (this.gain * MAX_ACCELERATION) / Math.max(strength, MAX_ACCELERATION);
     for (let axis = 0; axis < 3; axis++) bodies[index * STRIDE + STEERING + axis] = scale * force[axis]!;
   }
 

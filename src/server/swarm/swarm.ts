@@ -11,7 +11,7 @@ import { School } from "./school.ts";
 /** Steering is the costly part, so the jellyfish take turns: a round lasts this many ticks or more. */
 const MIN_ROUND_TICKS = 4;
 const MAX_STEERED_PER_TICK = 20_000;
-const SPAWN_RADIUS = 6;
+const SPAWN_RADIUS = 7;
 const SPAWN_HALF_HEIGHT = 2.5;
 
 /** Schools of jellyfish, with entities of every other class among them. The same seed gives the same run. */
@@ -53,7 +53,7 @@ export class Swarm implements EntitySource {
   step(seconds: number): void {
     this.time += seconds;
     for (const school of this.schools) school.lead(this.time);
-    this.steerSome();
+    this.steerSome(seconds);
     swim(this.bodies, this.count, seconds);
     for (let index = EXTRA_EVERY - 1; index < this.count; index += EXTRA_EVERY) {
       this.moveExtra(index, this.time, seconds);
@@ -68,13 +68,13 @@ export class Swarm implements EntitySource {
     faceAlong(out.velocity, out.rotation);
   }
 
-  private steerSome(): void {
+  private steerSome(seconds: number): void {
     const { bodies, count, flock, nextToSteer } = this;
-    if (nextToSteer === 0) flock.survey(bodies, count, School.worldWidth(this.schools.length));
-    const end = Math.min(
-      count,
-      nextToSteer + Math.min(MAX_STEERED_PER_TICK, Math.ceil(count / MIN_ROUND_TICKS)),
-    );
+    const roundTicks = Math.max(MIN_ROUND_TICKS, Math.ceil(count / MAX_STEERED_PER_TICK));
+    if (nextToSteer === 0) {
+      flock.survey(bodies, count, School.worldWidth(this.schools.length), roundTicks * seconds);
+    }
+    const end = Math.min(count, nextToSteer + Math.ceil(count / roundTicks));
     for (let index = nextToSteer; index < end; index++) {
       if (isJellyfish(index)) flock.steer(bodies, index, this.schools[schoolOf(index)]!.leader);
     }

@@ -1,0 +1,72 @@
+import { relative } from "node:path";
+import { Command } from "commander";
+import { findEntry } from "../dev/entry.ts";
+import type { LivePage } from "../dev/live-page.ts";
+import { interrupted } from "../interrupt.ts";
+import { examples, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
+import { labelled, printFailure, printProgress, printResult, printWarning } from "../output.ts";
+
+interface Flags extends ZoneFlags {
+  port?: number;
+  open: boolean;
+  json?: boolean;
+}
+
+const USUAL_PORTS = [...Array.from({ length: 20 }, (_, offset) => 5173 + offset), 0];
+
+export function devCommand(): Command {
+  const command = new Command("dev")
+    .description("serve a page with a zone of its own, and reload it when its files change")
+    .argument("[entry]", "a folder, an HTML file or a script (default: examples/swarm, else this folder)")
+    .addOption(portOption("the page's port (default: 5173, or the next free one)"))
+    .option("--no-open", "do not open a browser");
+  for (const option of zoneOptions()) command.addOption(option);
+  return command
+    .addOption(jsonOption())
+    .addHelpText("after", examples("skein dev", "skein dev game/main.ts --entities 20000 --no-open"))
+    .action(runDev);
+}
+
+async function runDev(given: string | undefined, { port, open, json, ...zoneFlags }: Flags): Promise<void> {
+  const stop = interrupted();
+  const entry = findEntry(given);
+  const [{ LivePage }, { startDevServer }, { startZone }] = await Promise.all([
+    import("../dev/live-page.ts"),
+    import("../dev/dev-server.ts"),
+    import("../../server/zone/zone.ts"),
+  ]);
+
+  const running: { close(): Promise<void> }[] = [];
+  try {
+    const zone = await startZone({ ...zoneFlags, port: 0, onWarning: printWarning });
+    running.push(zone);
+    const page = await LivePage.start(entry);
+    running.push(page);
+    const ports = port === undefined ? USUAL_PORTS : [port];
+    const server = await startDevServer({ entry, page, zone, ports, host: zoneFlags.host });
+    running.push(server);
+
+    const { url, certHash, websocket } = zone;
+    printResult({ url: server.url, zone: { url, certHash, websocket } }, json, () => [
+      `Serving ${relative(".", entry.file)}. Ctrl-C stops it.`,
+      ...labelled([
+        ["Page", server.url],
+        ["Zone", `${url} (${zone.entityCount.toLocaleString("en")} entities)`],
+      ]),
+    ]);
+    printBuildProblems(page);
+    page.on("change", () => {
+      printBuildProblems(page);
+      if (!page.error) printProgress("Rebuilt.");
+    });
+    if (open) await (await import("../dev/open-page.ts")).openPage(server.url);
+    await stop;
+  } finally {
+    await Promise.all(running.map((part) => part.close()));
+  }
+}
+
+function printBuildProblems({ error, built }: LivePage): void {
+  if (error) printFailure(error);
+  else built.warnings.forEach(printProgress);
+}

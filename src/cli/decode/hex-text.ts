@@ -1,0 +1,56 @@
+import { SkeinError } from "../../shared/errors.ts";
+
+const CONTROL_CHARACTER = /(?![\t\n\v\f\r])\p{Cc}/u;
+const TOKEN = /[^\s,;:"'[\]{}]+/g;
+const BYTE_PREFIX = /(?:^0x|\\x)/gi;
+
+/** The contents as text, or null if they are raw bytes: records read as text are full of control characters. */
+export function asText(bytes: Uint8Array): string | null {
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  return CONTROL_CHARACTER.test(text) || !isMostlyAscii(text) ? null : text;
+}
+
+/** Reads hex digits in pairs, between any of the separators and prefixes that tools print. */
+export function parseHex(text: string, file: string): Uint8Array {
+  const digits: string[] = [];
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    const fail = (offset: number, cause: string, fix: string) =>
+      new SkeinError("bad-file", `${file}:${placeOf(text, index + offset)}: ${cause}.`, fix);
+
+    const stray = token.replace(BYTE_PREFIX, "00").search(/[^0-9a-f]/i);
+    if (stray >= 0) {
+      const character = String.fromCodePoint(token.codePointAt(stray)!);
+      throw fail(
+        stray,
+        `"${character}" is not a hex digit`,
+        "Give the datagram's bytes only, raw or in hex.",
+      );
+    }
+    const bare = token.replace(BYTE_PREFIX, "");
+    const isShortByte = bare.length === 1 && bare !== token;
+    if (bare.length % 2 === 1 && !isShortByte) {
+      throw fail(
+        0,
+        `this run of ${bare.length} hex digits ends in half a byte`,
+        "Write two digits for each byte.",
+      );
+    }
+    digits.push(isShortByte ? `0${bare}` : bare);
+  }
+  return Buffer.from(digits.join(""), "hex");
+}
+
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
+  return "utf-8";
+}
+
+function isMostlyAscii(text: string): boolean {
+  return text.replace(/\p{ASCII}/gu, "").length <= text.length / 2;
+}
+
+function placeOf(text: string, index: number): string {
+  const lines = text.slice(0, index).split(/\r\n?|\n/);
+  return `${lines.length}:${lines.at(-1)!.length + 1}`;
+}

@@ -1,0 +1,49 @@
+import { readFile } from "node:fs/promises";
+import { basename, extname, join } from "node:path";
+import { packageFile } from "../../server/package-files.ts";
+import { bundlePage, sourcesOf } from "../bundler/bundle.ts";
+import type { Entry } from "./entry.ts";
+import { appendToBody, moduleScript, replaceModuleScripts } from "./html.ts";
+
+export interface BuiltPage {
+  /** Its module scripts now name their bundles. */
+  html: string;
+  files: Map<string, Uint8Array>;
+  /** The absolute paths of what it was built from. */
+  sources: string[];
+  warnings: string[];
+}
+
+export function readDefaultPage(): Promise<string> {
+  return readFile(packageFile("public/default-page.html"), "utf8");
+}
+
+/** Bundles an entry's scripts and workers in memory. Rejects with `build-failed`. */
+export async function buildPage({ kind, file, folder }: Entry): Promise<BuiltPage> {
+  const html =
+    kind === "html"
+      ? await readFile(file, "utf8")
+      : appendToBody(await readDefaultPage(), moduleScript(encodeURIComponent(basename(file))));
+
+  const outputNames = new Map<string, string>();
+  replaceModuleScripts(html, (path) => {
+    // The suffix keeps an output from hiding a file of the folder, such as main.css.
+    const suffix = outputNames.size === 0 ? "bundle" : `bundle-${outputNames.size + 1}`;
+    if (!outputNames.has(path)) outputNames.set(path, `${basename(path, extname(path))}.${suffix}`);
+    return "";
+  });
+  const entry = Object.fromEntries([...outputNames].map(([path, name]) => [name, join(folder, path)]));
+  const bundle = await bundlePage({ entry, outdir: folder, splitting: outputNames.size > 1 });
+
+  return {
+    html: replaceModuleScripts(html, (path) => {
+      const name = outputNames.get(path)!;
+      const url = `/${encodeURIComponent(name)}`;
+      const styles = bundle.files.has(`${name}.css`) ? `<link rel="stylesheet" href="${url}.css">` : "";
+      return styles + moduleScript(`${url}.js`);
+    }),
+    files: bundle.files,
+    sources: [file, ...sourcesOf(bundle)],
+    warnings: bundle.warnings,
+  };
+}

@@ -1,0 +1,83 @@
+import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
+import { type WebSocket, WebSocketServer } from "ws";
+import { onFirstFreePort } from "../../server/http/listen.ts";
+import { isSameOrigin, pathOf, refuseUpgrade } from "../../server/http/messages.ts";
+import { isOwnHost, type StaticServer, startStaticServer } from "../../server/http/static-server.ts";
+import { packageFile } from "../../server/package-files.ts";
+import type { Zone } from "../../server/zone/zone.ts";
+import type { Entry } from "./entry.ts";
+import { appendToBody, moduleScript } from "./html.ts";
+import type { LivePage } from "./live-page.ts";
+import { serveZoneRoutes } from "./zone-routes.ts";
+
+export interface DevServerOptions {
+  entry: Entry;
+  page: LivePage;
+  zone: Zone;
+  /** The first that is free is used. */
+  ports: number[];
+  host: string;
+}
+
+const RELOAD_SCRIPT = "__skein/live-reload.js";
+const BUILDS_PATH = "/__skein/builds";
+
+/** Serves a live page, the other files of its folder, and the way to its zone. */
+export async function startDevServer({
+  entry,
+  page,
+  zone,
+  ports,
+  host,
+}: DevServerOptions): Promise<StaticServer> {
+  const reloadScript = await readFile(packageFile("public/live-reload.js"));
+
+  function get(path: string): string | Uint8Array | undefined {
+    if (path === "index.html" || (entry.kind === "html" && path === basename(entry.file))) {
+      return appendToBody(page.built.html, moduleScript(`/${RELOAD_SCRIPT}?version=${page.version}`));
+    }
+    return path === RELOAD_SCRIPT ? reloadScript : page.built.files.get(path);
+  }
+
+  const server = await onFirstFreePort(ports, (port) =>
+    startStaticServer({
+      port,
+      host,
+      files: { get },
+      folder: entry.folder,
+      handle: (request, response) => serveZoneRoutes(request, response, zone),
+      onFile: (path) => page.watch(path),
+    }),
+  );
+  const stopAnnouncing = announceBuilds(server, page, host);
+  return {
+    ...server,
+    close() {
+      stopAnnouncing();
+      return server.close();
+    },
+  };
+}
+
+/** Over WebSocket, because event streams would use up the six connections that a browser gives a server. */
+function announceBuilds({ http }: StaticServer, page: LivePage, host: string): () => void {
+  const tabs = new WebSocketServer({ noServer: true, maxPayload: 1024 });
+  const tell = (tab: WebSocket) => tab.send(JSON.stringify({ version: page.version, error: page.error }));
+
+  page.on("change", () => tabs.clients.forEach(tell));
+  http.on("upgrade", (request, socket, head) => {
+    if (pathOf(request) !== BUILDS_PATH) {
+      refuseUpgrade(socket, 404, "The zone has a port of its own; /shards names it.");
+    } else if (!isOwnHost(request, host) || !isSameOrigin(request)) {
+      refuseUpgrade(socket, 403, "Only this server's own pages may follow its builds.");
+    } else {
+      tabs.handleUpgrade(request, socket, head, (tab) => tell(tab.on("error", () => tab.terminate())));
+    }
+  });
+
+  return () => {
+    tabs.close();
+    for (const tab of tabs.clients) tab.terminate();
+  };
+}
