@@ -12,6 +12,8 @@ const BAD_INPUT_CODES: ReadonlySet<ErrorCode> = new Set([
   "bad-record",
   "build-failed",
   "entity-limit",
+  "listen-failed",
+  "port-in-use",
 ]);
 
 /** Prints a command's one result: as a line of JSON, or as the lines that `forPeople` gives. */

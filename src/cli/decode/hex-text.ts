@@ -1,13 +1,15 @@
 import { SkeinError } from "../../shared/errors.ts";
 
-const CONTROL_CHARACTER = /(?![\t\n\v\f\r])\p{Cc}/u;
+const UNPRINTABLE = /(?!\s)[\p{Cc}\ufffd]/gu;
+const NOT_ASCII = /\P{ASCII}/gu;
 const TOKEN = /[^\s,;:"'[\]{}]+/g;
 const BYTE_PREFIX = /(?:^0x|\\x)/gi;
 
 /** The contents as text, or null if they are raw bytes: records read as text are full of control characters. */
 export function asText(bytes: Uint8Array): string | null {
   const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
-  return CONTROL_CHARACTER.test(text) || !isMostlyAscii(text) ? null : text;
+  // A few are let through, so that damaged text is refused at the damage and not read as bytes.
+  return shareOf(UNPRINTABLE, text) > 0.05 || shareOf(NOT_ASCII, text) > 0.5 ? null : text;
 }
 
 /** Reads hex digits in pairs, between any of the separators and prefixes that tools print. */
@@ -19,12 +21,8 @@ export function parseHex(text: string, file: string): Uint8Array {
 
     const stray = token.replace(BYTE_PREFIX, "00").search(/[^0-9a-f]/i);
     if (stray >= 0) {
-      const character = String.fromCodePoint(token.codePointAt(stray)!);
-      throw fail(
-        stray,
-        `"${character}" is not a hex digit`,
-        "Give the datagram's bytes only, raw or in hex.",
-      );
+      const character = JSON.stringify(String.fromCodePoint(token.codePointAt(stray)!));
+      throw fail(stray, `${character} is not a hex digit`, "Give the datagram's bytes only, raw or in hex.");
     }
     const bare = token.replace(BYTE_PREFIX, "");
     const isShortByte = bare.length === 1 && bare !== token;
@@ -46,8 +44,8 @@ function encodingOf([first, second]: Uint8Array): string {
   return "utf-8";
 }
 
-function isMostlyAscii(text: string): boolean {
-  return text.replace(/\p{ASCII}/gu, "").length <= text.length / 2;
+function shareOf(characters: RegExp, text: string): number {
+  return (text.length - text.replace(characters, "").length) / Math.max(1, text.length);
 }
 
 function placeOf(text: string, index: number): string {

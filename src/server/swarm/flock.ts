@@ -21,7 +21,7 @@ const FEAR = 5;
 
 const LOWEST = 2;
 const HIGHEST = 13.5;
-const BOUNDS = 1.5;
+const BOUNDS = 10;
 
 const CRUISING_SPEED = 1.45;
 const CRUISING = 0.6;
@@ -67,14 +67,9 @@ export class Flock {
     const vy = bodies[at + VELOCITY + 1]!;
     const vz = bodies[at + VELOCITY + 2]!;
     const thrust = CRUISING * (CRUISING_SPEED / (Math.sqrt(vx * vx + vy * vy + vz * vz) + 1e-6) - 1);
-    const outOfBounds = Math.max(0, LOWEST - y) - Math.max(0, y - HIGHEST);
     this.force[0] =
       thrust * vx + FOLLOWING * (leader[3]! - vx) + GATHERING * (leader[0]! - bodies[at + POSITION]!);
-    this.force[1] =
-      thrust * vy +
-      FOLLOWING * (leader[4]! - vy) +
-      VERTICAL_GATHERING * (leader[1]! - y) +
-      BOUNDS * outOfBounds;
+    this.force[1] = thrust * vy + FOLLOWING * (leader[4]! - vy) + VERTICAL_GATHERING * (leader[1]! - y);
     this.force[2] =
       thrust * vz + FOLLOWING * (leader[5]! - vz) + GATHERING * (leader[2]! - bodies[at + POSITION + 2]!);
   }
@@ -134,6 +129,9 @@ export function swim(bodies: Float64Array, count: number, seconds: number): void
   const easing = Math.min(1, EASING * seconds);
   for (let index = 0; index < count; index++) {
     if (!isJellyfish(index)) continue;
+    // At every tick, because in a large swarm a jellyfish could cross the floor between two steerings.
+    const y = bodies[index * STRIDE + POSITION + 1]!;
+    if (y < LOWEST || y > HIGHEST) turnBack(bodies, index * STRIDE + 1, seconds);
     for (let at = index * STRIDE, end = at + 3; at < end; at++) {
       const before = bodies[at + ACCELERATION]!;
       const acceleration = before + easing * (bodies[at + STEERING]! - before);
@@ -143,4 +141,11 @@ export function swim(bodies: Float64Array, count: number, seconds: number): void
       bodies[at + POSITION]! += velocity * seconds;
     }
   }
+}
+
+/** A damped spring towards the allowed heights. `at` is the offset of a body's y. */
+function turnBack(bodies: Float64Array, at: number, seconds: number): void {
+  const y = bodies[at + POSITION]!;
+  const error = (y < LOWEST ? LOWEST : HIGHEST) - y;
+  bodies[at + ACCELERATION]! += BOUNDS * (error - bodies[at + VELOCITY]!) * seconds;
 }
