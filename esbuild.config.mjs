@@ -11,7 +11,12 @@ process.chdir(dirname(fileURLToPath(import.meta.url)));
 const { bundlePage } = await importSource("src/cli/bundler/bundle.ts");
 
 const browser = {
-  entry: { index: "src/main/index.ts", net: "src/main/net/index.ts", operator: "src/main/operator/index.ts" },
+  entry: {
+    index: "src/main/index.ts",
+    net: "src/main/net/index.ts",
+    operator: "src/main/operator/index.ts",
+    observer: "src/main/observer/page.ts",
+  },
   external: ["three"],
   splitting: true,
   // Beside the entries, because workers are found relative to the file that starts them.

@@ -1,7 +1,45 @@
+import { playwright } from "@vitest/browser-playwright";
 import { defineConfig } from "vitest/config";
+import { findBrowser } from "./src/cli/browser/find-browser.ts";
+import { browserArgs, chooseGpu } from "./src/cli/browser/launch.ts";
+import { ISOLATION_HEADERS } from "./src/server/http/static-server.ts";
+import { commands } from "./test/support/commands.js";
+
+const launchOptions = { executablePath: await findBrowser(), args: browserArgs(chooseGpu()) };
+// Limits this long only end a test that hangs: drawing in software on a busy machine is slow.
+const patience = { testTimeout: 120_000, hookTimeout: 60_000, expect: { poll: { timeout: 45_000 } } };
+
+function project(name, groupOrder, options = {}) {
+  return {
+    name,
+    include: [`test/${name}/**/*.test.{ts,js}`],
+    sequence: { groupOrder },
+    ...patience,
+    ...options,
+  };
+}
 
 export default defineConfig({
   test: {
-    projects: [{ test: { name: "node", include: ["test/node/**/*.test.{ts,js}"], testTimeout: 60_000 } }],
+    projects: [
+      { test: project("node", 0) },
+      {
+        server: { headers: ISOLATION_HEADERS },
+        publicDir: false,
+        optimizeDeps: { include: ["comlink", "three/webgpu", "three/tsl"] },
+        test: project("browser", 1, {
+          fileParallelism: false,
+          browser: {
+            enabled: true,
+            headless: true,
+            screenshotFailures: false,
+            provider: playwright({ launchOptions }),
+            instances: [{ browser: "chromium" }],
+            commands,
+          },
+        }),
+      },
+      { test: project("e2e", 2, { fileParallelism: false }) },
+    ],
   },
 });

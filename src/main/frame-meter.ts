@@ -1,3 +1,5 @@
+import { meanAndP99 } from "../shared/summarise.ts";
+
 export interface RuntimeStats {
   fps: number;
   /** Time in the frame callback, listeners and three.js included. */
@@ -46,12 +48,11 @@ export class FrameMeter {
     const now = performance.now();
     const isRecent = (_: number, frame: number) => now - this.starts[frame]! <= WINDOW_MS;
     const starts = this.starts.filter(isRecent).sort();
-    const costs = this.costs.filter(isRecent).sort();
+    const mainThreadMs = meanAndP99(this.costs.filter(isRecent));
     const span = (starts.at(-1) ?? 0) - (starts[0] ?? 0);
     const fps = span > 0 ? (1000 * (starts.length - 1)) / span : 0;
-    const mean = costs.reduce((sum, cost) => sum + cost, 0) / Math.max(1, costs.length);
 
-    const threads = [{ name: "main", busyPercent: Math.min(100, (fps * mean) / 10) }];
+    const threads = [{ name: "main", busyPercent: Math.min(100, (fps * mainThreadMs.mean) / 10) }];
     for (const [thread, last] of this.threads) {
       if (now - last.at >= SHORTEST_SPAN_MS) {
         const microseconds = thread.busyMicroseconds[0]!;
@@ -61,6 +62,6 @@ export class FrameMeter {
       }
       threads.push({ name: thread.name, busyPercent: last.busyPercent });
     }
-    return { fps, mainThreadMs: { mean, p99: costs[Math.ceil(0.99 * costs.length) - 1] ?? 0 }, threads };
+    return { fps, mainThreadMs, threads };
   }
 }

@@ -6,6 +6,8 @@ import { type InterleavedBuffer, StorageBufferAttribute, type WebGPURenderer } f
 interface BackendInternals {
   device: GPUDevice;
   gl: WebGL2RenderingContext;
+  has(attribute: object): boolean;
+  /** Makes an entry if there is none. */
   get(attribute: object): { buffer?: GPUBuffer; bufferGPU?: WebGLBuffer };
 }
 
@@ -23,5 +25,6 @@ export function attributeFor(renderer: WebGPURenderer, buffer: GPUBuffer): Stora
 
 /** Undefined until the first draw, when three.js uploads the whole array. */
 export function glBufferOf(renderer: WebGPURenderer, data: InterleavedBuffer): WebGLBuffer | undefined {
-  return internalsOf(renderer).get(data).bufferGPU;
+  const backend = internalsOf(renderer);
+  return backend.has(data) ? backend.get(data).bufferGPU : undefined;
 }

@@ -12,11 +12,12 @@ export class Viewport implements ViewportSize {
   width = 1;
   height = 1;
   pixelRatio = 1;
-  /** Changes wait for the next frame: resizing clears the canvas, which would flash. */
-  isStale = true;
 
-  private readonly observer = new ResizeObserver(() => this.invalidate());
-  private ratioQuery: MediaQueryList | undefined;
+  private screenRatio = 1;
+  private wasResized = false;
+  private readonly observer = new ResizeObserver(() => {
+    this.wasResized = true;
+  });
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
@@ -26,17 +27,19 @@ export class Viewport implements ViewportSize {
     this.measure();
   }
 
+  /** Changes wait for the next frame: resizing clears the canvas, which would flash. */
+  get isStale(): boolean {
+    return this.wasResized || this.screenRatio !== devicePixelRatio;
+  }
+
   measure(): void {
     const { canvas } = this;
-    this.isStale = false;
+    this.wasResized = false;
+    this.screenRatio = devicePixelRatio;
     // A hidden or detached canvas has no size on the page.
     this.width = canvas.clientWidth || Math.round(canvas.width / this.pixelRatio) || 1;
     this.height = canvas.clientHeight || Math.round(canvas.height / this.pixelRatio) || 1;
     this.pixelRatio = Math.min(devicePixelRatio, this.maxPixelRatio);
-
-    this.ratioQuery?.removeEventListener("change", this.invalidate);
-    this.ratioQuery = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
-    this.ratioQuery.addEventListener("change", this.invalidate);
   }
 
   fitRenderer(renderer: WebGPURenderer): void {
@@ -66,10 +69,5 @@ export class Viewport implements ViewportSize {
 
   dispose(): void {
     this.observer.disconnect();
-    this.ratioQuery?.removeEventListener("change", this.invalidate);
   }
-
-  private readonly invalidate = (): void => {
-    this.isStale = true;
-  };
 }

@@ -12,6 +12,8 @@ import { PoseRow } from "../../shared/channel/row.ts";
 import { ARRIVAL, DURATION, FORMER, OFFSET } from "./blend-layout.ts";
 import type { FrameUniforms } from "./motion.ts";
 
+const JUMPED = 0;
+
 const shown = new Vector3();
 const target = new Vector3();
 const rotation = new Quaternion();
@@ -24,8 +26,11 @@ export function applyRecord(slot: PoseRow, record: PoseRow, frame: FrameUniforms
   const { words, floats, at } = slot;
   const now = frame.now.value;
   const differences = words[at + IDENTITY]! ^ record.words[record.at + IDENTITY]!;
+  // The compute pass sees only a frame's last record. Here, a jump must carry on through those that follow.
+  const hasJustJumped = words[at + DURATION] === JUMPED && words[at + ARRIVAL] === now;
 
-  if (snap || (differences & (ALIVE | EPOCH_MASK)) !== 0) {
+  if (snap || hasJustJumped || (differences & (ALIVE | EPOCH_MASK)) !== 0) {
+    words[at + DURATION] = JUMPED;
     for (let axis = 0; axis < 3; axis++) {
       floats[at + OFFSET + axis] = 0;
       words[at + FORMER + axis] = record.words[record.at + SHAPE + axis]!;
@@ -42,9 +47,9 @@ export function applyRecord(slot: PoseRow, record: PoseRow, frame: FrameUniforms
     floats[at + OFFSET + 2] = shown.z - target.z + floats[at + OFFSET + 2]! * remaining;
     fade.remaining = remaining;
     if (isReshaping(words, at)) keepShownShape(slot);
+    words[at + DURATION] = Math.max(frame.blendStamps, stampsBetween(now, record.time));
   }
   words[at + ARRIVAL] = now;
-  words[at + DURATION] = Math.max(frame.blendStamps, stampsBetween(now, record.time));
   copyRecord(record.words, record.at, words, at);
 }
 

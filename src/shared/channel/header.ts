@@ -3,8 +3,12 @@
 const ANNOUNCED = 0;
 const LIVE = 1;
 const DIRECTORY_VERSION = 2;
-const OVERFLOWED = 32;
+const RING_STATE = 32;
 const CONTROL_WORDS = 64;
+
+const OPEN = 0;
+const SHUT = 1;
+const BYPASSING = 2;
 
 export const NO_KIND = -1;
 
@@ -51,13 +55,25 @@ export class Header {
     Atomics.store(this.control, LIVE, count);
   }
 
-  /** Set by the writer when a batch missed the ring; cleared by the reader as it starts to catch up. */
+  /** True from a batch that missed the ring until the reader turns to the table. */
   get overflowed(): boolean {
-    return Atomics.load(this.control, OVERFLOWED) === 1;
+    return Atomics.load(this.control, RING_STATE) !== OPEN;
   }
 
-  set overflowed(value: boolean) {
-    Atomics.store(this.control, OVERFLOWED, value ? 1 : 0);
+  /** Writer only: whether the next batch goes past the ring. If so, call `endBypass` once the table has it. */
+  beginBypass(isRingFull: boolean): boolean {
+    if (!isRingFull) return Atomics.compareExchange(this.control, RING_STATE, SHUT, BYPASSING) === SHUT;
+    Atomics.store(this.control, RING_STATE, BYPASSING);
+    return true;
+  }
+
+  endBypass(): void {
+    Atomics.store(this.control, RING_STATE, SHUT);
+  }
+
+  /** Reader only. False in the moment when a batch is half in the table. */
+  tryReopenRing(): boolean {
+    return Atomics.compareExchange(this.control, RING_STATE, SHUT, OPEN) === SHUT;
   }
 
   get directoryVersion(): number {

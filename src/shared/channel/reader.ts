@@ -35,6 +35,12 @@ export class PoseReader {
     else this.table.attach(announced);
   }
 
+  /** Whether the sink shows one whole batch: no catch-up is unfinished or due. */
+  get isCurrent(): boolean {
+    const { header } = this.table;
+    return header?.overflowed === false && header.announced <= this.received && this.stalePages.length === 0;
+  }
+
   /** Starts over for a sink that holds nothing, as after a lost GPU. */
   refill(): void {
     this.pageKinds = [];
@@ -67,12 +73,12 @@ export class PoseReader {
   }
 
   private skipBacklog(header: Header): void {
-    this.overflows++;
     this.rings.splice(0, this.rings.length - 1);
-    // The head stands still until the flag is cleared, so the table holds all that is skipped.
+    // The head stands still until the ring reopens, so the table holds all that is skipped.
     const ring = this.rings[0]!;
     ring.release(ring.head);
-    header.overflowed = false;
+    if (!header.tryReopenRing()) return;
+    this.overflows++;
     this.markAllStale();
   }
 

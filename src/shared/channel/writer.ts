@@ -169,14 +169,14 @@ export class PoseWriter {
     const { ring, header } = this;
     const head = ring.head;
     // After one miss the ring stays shut until the reader has turned to the table.
-    const fits = !header.overflowed && ring.backlog(head) + this.dirtyCount <= ring.capacity;
+    const fits = !header.beginBypass(ring.backlog(head) + this.dirtyCount > ring.capacity);
     if (fits) {
       this.copyToRing(head);
       ring.publish(head + this.dirtyCount);
     }
     this.flipDirtyPages();
     if (fits) ring.settle(head + this.dirtyCount);
-    else header.overflowed = true;
+    else header.endBypass();
     header.live = this.count;
 
     this.publishDrafts();

@@ -1,0 +1,25 @@
+import { createRuntime } from "skein3d";
+import { connectZone } from "skein3d/net";
+import { addCameras } from "./cameras.ts";
+import { addCreatures } from "./creatures.ts";
+import { addPanel } from "./panel.ts";
+import { addSea } from "./sea.ts";
+
+// ?backend=webgl2 tries the fallback; ?zone=URL&certHash=HEX joins another zone.
+const query = new URLSearchParams(location.search);
+
+const runtime = await createRuntime({
+  canvas: document.querySelector("canvas")!,
+  backend: query.get("backend") === "webgl2" ? "webgl2" : "auto",
+  maxPixelRatio: 1.5,
+});
+const zone = await connectZone(runtime, query.get("zone") ?? "/shards", { certHash: query.get("certHash") });
+
+addSea(runtime);
+addCreatures(zone);
+addCameras(runtime, zone);
+addPanel(runtime, zone);
+runtime.start();
+
+// For the browser's console.
+Object.assign(globalThis, { runtime, zone });

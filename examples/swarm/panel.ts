@@ -1,0 +1,63 @@
+import type { Runtime } from "skein3d";
+import type { Zone, ZoneStatus } from "skein3d/net";
+
+const COUNTS = [100, 300, 900, 1800, 3000, 4500, 6000, 9000, 12_000, 18_000, 30_000, 50_000];
+const REFRESH_MS = 500;
+const TRANSPORT_NAMES = { webtransport: "WebTransport", websocket: "WebSocket" };
+
+const byId = <Type extends HTMLElement>(id: string) => document.getElementById(id) as Type;
+const format = (number: number) => Math.round(number).toLocaleString("en");
+
+export function addPanel(runtime: Runtime, zone: Zone): void {
+  showStatus(zone.status);
+  zone.on("status", showStatus);
+
+  const slider = byId<HTMLInputElement>("count");
+  let isSliding = false;
+  slider.oninput = () => {
+    isSliding = true;
+    showCount(COUNTS[slider.valueAsNumber]!);
+  };
+  slider.onchange = async () => {
+    const body = JSON.stringify({ count: COUNTS[slider.valueAsNumber] });
+    const headers = { "Content-Type": "application/json" };
+    await fetch("/zone/entities", { method: "POST", headers, body }).catch(() => {});
+    isSliding = false;
+  };
+
+  let last = { at: performance.now(), records: 0, bytes: 0 };
+  const timer = setInterval(async () => {
+    if (zone.status.state === "closed") return clearInterval(timer);
+    const { records, bytes } = await zone.stats();
+    const seconds = (performance.now() - last.at) / 1000;
+    const { fps, mainThreadMs, threads } = runtime.stats();
+    byId("figures").textContent =
+      `${format(fps)} fps on ${runtime.backend === "webgpu" ? "WebGPU" : "WebGL 2"}, ${mainThreadMs.mean.toFixed(1)} ms of main each
+${format((records - last.records) / seconds)} updates/s, ${((bytes - last.bytes) / seconds / 1e6).toFixed(1)} MB/s`;
+    last = { at: performance.now(), records, bytes };
+    byId("threads").replaceChildren(...threads.map(threadRow));
+    if (!isSliding) showCount(zone.count);
+    if (document.activeElement !== slider)
+      slider.valueAsNumber = COUNTS.findLastIndex((count) => count <= zone.count);
+  }, REFRESH_MS);
+}
+
+function showCount(count: number): void {
+  byId("count-shown").textContent = format(count);
+  byId("count").ariaValueText = format(count);
+}
+
+function showStatus({ state, transport }: ZoneStatus): void {
+  byId("status").dataset.state = state;
+  byId("status").textContent = transport === null ? state : TRANSPORT_NAMES[transport];
+}
+
+function threadRow({ name, busyPercent }: { name: string; busyPercent: number }): HTMLElement {
+  const row = document.createElement("tr");
+  row.appendChild(document.createElement("th")).textContent = name;
+  const bar = row.insertCell().appendChild(document.createElement("div"));
+  bar.className = "bar";
+  bar.style.setProperty("--busy", `${Math.max(1.5, busyPercent)}%`);
+  row.insertCell().textContent = `${busyPercent.toFixed(1)}% busy`;
+  return row;
+}

@@ -1,0 +1,86 @@
+import { readFile } from "node:fs/promises";
+import type { Page } from "playwright-core";
+import { startStaticServer } from "../../server/http/static-server.ts";
+import { packageFile } from "../../server/package-files.ts";
+import { SkeinError } from "../../shared/errors.ts";
+import type { Observation, ObserveRequest, ObserveResult, Observer } from "../../shared/observer-contract.ts";
+import { unpackError } from "../../shared/worker-contract.ts";
+import { chooseGpu, launchBrowser } from "../browser/launch.ts";
+import { bundlePage } from "../bundler/bundle.ts";
+import { appendToBody, moduleScript } from "../dev/html.ts";
+import { writeAtomically } from "../write-atomically.ts";
+
+declare const observer: Observer;
+
+const FULL_VIEW = { width: 1280, height: 720 };
+/** Drawing in software takes the processor from the net worker, which is what is being observed. */
+const SOFTWARE_VIEW = { width: 480, height: 270 };
+
+/** Runs the real client in a headless browser. Resolves to nothing if `stop` comes first. */
+export async function runObserver(
+  request: ObserveRequest,
+  screenshot: string | undefined,
+  stop: Promise<void>,
+): Promise<Observation | undefined> {
+  const { files } = await bundlePage({ entry: packageFile("dist/observer.js"), sourcemap: false });
+  const html = appendToBody(
+    await readFile(packageFile("public/default-page.html"), "utf8"),
+    moduleScript("/observer.js"),
+  );
+  const server = await startStaticServer({
+    files: new Map<string, string | Uint8Array>([...files, ["index.html", html]]),
+  });
+  try {
+    const browser = await launchBrowser({ handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false });
+    try {
+      const page = await browser.newPage({
+        viewport: chooseGpu() === "hardware" ? FULL_VIEW : SOFTWARE_VIEW,
+      });
+      await page.goto(server.url);
+      return await Promise.race([observeIn(page, request, screenshot), stop.then(() => undefined)]);
+    } finally {
+      await browser.close();
+    }
+  } finally {
+    await server.close();
+  }
+}
+
+async function observeIn(
+  page: Page,
+  request: ObserveRequest,
+  screenshot: string | undefined,
+): Promise<Observation> {
+  const logged: string[] = [];
+  page.on("console", (message) => logged.push(message.text()));
+  const result: ObserveResult = JSON.parse(await page.evaluate((given) => observer.observe(given), request));
+  if ("error" in result) throw sharpened(unpackError(result.error), logged.join("\n"), request);
+
+  if (screenshot !== undefined) {
+    await page.setViewportSize(FULL_VIEW);
+    await page.evaluate(() => observer.frameEntities());
+    await writeAtomically(screenshot, await page.screenshot({ timeout: 120_000 }));
+  }
+  return result.observation;
+}
+
+/** A page is not told why a handshake failed, but the browser's log is. */
+function sharpened(error: Error, log: string, { url, certHash }: ObserveRequest): Error {
+  if (!(error instanceof SkeinError) || error.code !== "handshake-failed") return error;
+  if (log.includes("ERR_CONNECTION_REFUSED")) {
+    return new SkeinError(
+      "connect-failed",
+      `Nothing listens at ${url}.`,
+      "Start the zone, and check the port.",
+    );
+  }
+  if (!/CERTIFICATE/.test(log)) return error;
+  const problem = certHash
+    ? `The certificate of ${url} does not match the certificate hash, or is not an ECDSA one valid for under 14 days.`
+    : `The certificate of ${url} is not trusted, and no certificate hash was given.`;
+  return new SkeinError(
+    error.code,
+    problem,
+    "Pass the hash that the running zone printed as --cert-hash, or observe its /shards URL.",
+  );
+}
