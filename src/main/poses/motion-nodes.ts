@@ -75,7 +75,7 @@ export function blendInto(
   const jumps = snap.or(isAlive(slot).not()).or(epochOf(slot).notEqual(epochOf(record)));
   const offset = jumps.select(vec3(0), shown.position.sub(travel(record, frame))).toVar();
   const former = jumps.select(record.shape.xyz, packShape(shown.rotation, shown.scale));
-  const duration = stampsBetween(frame.now, timeOf(record)).max(frame.blendStamps);
+  const duration = stampsBetween(frame.now, timeOf(record)).max(float(frame.blend));
   return {
     offset: uvec4(floatToBits(offset.x), floatToBits(offset.y), floatToBits(offset.z), frame.now),
     former: uvec4(former, uint(duration)),
@@ -89,7 +89,8 @@ export function rotate(vector: Node<"vec3">, rotation: Node<"vec4">): Node<"vec3
 
 /** How far velocity and acceleration have carried the record by the frame's time. */
 function travel(record: RecordQuads, frame: FrameUniforms): Node<"vec3"> {
-  const stamps = stampsBetween(timeOf(record), frame.now).clamp(-frame.horizonStamps, frame.horizonStamps);
+  const horizon = float(frame.horizon);
+  const stamps = stampsBetween(timeOf(record), frame.now).clamp(horizon.negate(), horizon);
   const seconds = stamps.div(STAMPS_PER_SECOND);
   return velocityOf(record)
     .add(accelerationOf(record).mul(seconds.mul(0.5)))

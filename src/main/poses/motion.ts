@@ -34,16 +34,30 @@ export class FrameUniforms {
   readonly originHigh = uniform(new Vector3());
   /** In world coordinates. */
   readonly origin = new Vector3();
-  readonly horizonStamps: number;
-  readonly blendStamps: number;
+  readonly horizon = uniform(0, "int");
+  readonly blend = uniform(1, "int");
+  private delayMs = 0;
 
-  constructor(readonly rule: MotionRule) {
-    this.horizonStamps = Math.round(rule.horizonSeconds * STAMPS_PER_SECOND);
-    this.blendStamps = Math.max(1, Math.round(rule.blendSeconds * STAMPS_PER_SECOND));
+  constructor(rule: MotionRule) {
+    this.setRule(rule);
+  }
+
+  get horizonStamps(): number {
+    return this.horizon.value;
+  }
+
+  get blendStamps(): number {
+    return this.blend.value;
+  }
+
+  setRule({ delaySeconds, horizonSeconds, blendSeconds }: MotionRule): void {
+    this.delayMs = 1000 * delaySeconds;
+    this.horizon.value = Math.round(horizonSeconds * STAMPS_PER_SECOND);
+    this.blend.value = Math.max(1, Math.round(blendSeconds * STAMPS_PER_SECOND));
   }
 
   update(frame: { readonly time: number }, viewpoint: Vec3): void {
-    this.now.value = toStamp(frame.time - 1000 * this.rule.delaySeconds);
+    this.now.value = toStamp(frame.time - this.delayMs);
     const { origin } = this;
     if (origin.distanceToSquared(viewpoint) > ORIGIN_LEASH ** 2) {
       origin.copy(viewpoint).round();

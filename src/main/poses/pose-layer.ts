@@ -1,4 +1,4 @@
-import { Group, Mesh, type WebGPURenderer } from "three/webgpu";
+import { Group, Mesh, Vector3, type WebGPURenderer } from "three/webgpu";
 import type { ChannelBuffer } from "../../shared/channel/header.ts";
 import { PoseReader } from "../../shared/channel/reader.ts";
 import { PAGE_SLOTS } from "../../shared/channel/segment.ts";
@@ -30,6 +30,8 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   readonly reader = new PoseReader();
   readonly frame: FrameUniforms;
   readonly draws: KindDraw[] = [];
+  /** The camera's world position on the last frame. */
+  readonly viewpoint = new Vector3();
   /** What another thread needs to read the table. */
   tableBuffers: ChannelBuffer[] = [];
   /** The channel keeps an id's 32 bits; this says how to show them. */
@@ -55,6 +57,10 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
     this.emit("buffer", buffer);
   }
 
+  setRule(rule: MotionRule): void {
+    this.frame.setRule(rule);
+  }
+
   draw(kind: number, appearance: Appearance): Mesh {
     checkAppearance(appearance);
     const { geometry, material, castShadow = true, receiveShadow = true } = appearance;
@@ -75,6 +81,7 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
 
   /** Once a frame. `viewpoint` and `sceneOrigin` are in world coordinates. */
   update(frame: { readonly time: number }, viewpoint: Vec3, sceneOrigin: Vec3): void {
+    this.viewpoint.copy(viewpoint);
     this.frame.update(frame, viewpoint);
     this.group.position.subVectors(this.frame.origin, sceneOrigin);
     this.reader.drain(this.store);
