@@ -50,6 +50,7 @@ export interface RuntimeParts {
 }
 
 const LONGEST_DELTA = 0.25;
+const STALE_FRAME_MS = 100;
 
 /** Draws a three.js scene together with the entities that workers produce. Made by `createRuntime`. */
 export class Runtime extends Emitter<RuntimeEvents> {
@@ -220,7 +221,8 @@ export class Runtime extends Emitter<RuntimeEvents> {
   private readonly drawFrame = (time: number): void => {
     if (this.parts.gpu.isLost) return;
     const start = performance.now();
-    this.update(time);
+    // After a long task, the browser may hand over the time at which the frame was first due.
+    this.update(start - time > STALE_FRAME_MS ? start : time);
     if (this.isDisposed) return;
     this.render();
     this.frame.lastMainThreadMs = performance.now() - start;

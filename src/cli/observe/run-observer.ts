@@ -67,7 +67,8 @@ async function observeIn(
 /** A page is not told why a handshake failed, but the browser's log is. */
 function sharpened(error: Error, log: string, { url, certHash }: ObserveRequest): Error {
   if (!(error instanceof SkeinError) || error.code !== "handshake-failed") return error;
-  if (log.includes("ERR_CONNECTION_REFUSED")) {
+  // -102 is the number of the same error, as QUIC reports it.
+  if (/ERR_CONNECTION_REFUSED|error: -102/.test(log)) {
     return new SkeinError(
       "connect-failed",
       `Nothing listens at ${url}.`,

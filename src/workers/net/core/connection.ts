@@ -10,8 +10,13 @@ const SLOWEST_RETRY_MS = 8000;
 /** A link that ends sooner counts as a failure, so that a flapping zone is not hammered. */
 const STABLE_MS = 3000;
 const WATCH_MS = 500;
-/** Counted in checks, not by the clock, so that a tab that was frozen does not blame the zone. */
 const SILENT_CHECKS_LIMIT = 60;
+/**
+ * While a tab is frozen, the browser queues all that arrives, and a minute's worth takes seconds to read.
+ * After this thread has stood still for this long, a new link is the quicker way to the present.
+ */
+const FROZEN_MS = 5000;
+const THAWED = Symbol("thawed");
 
 export interface ConnectionListener {
   /** A new link is about to deliver. */
@@ -50,6 +55,7 @@ export class Connection {
     while (!this.isClosed) {
       const { error, liveMs } = await this.session();
       if (this.isClosed) return;
+      if (error === undefined) continue;
       setbacks = liveMs >= STABLE_MS ? 0 : setbacks + 1;
       this.report({ state: "reconnecting", transport: null, failures: this.status.failures + 1 }, error);
       // The random part keeps a zone's clients from all returning at once.
@@ -64,7 +70,7 @@ export class Connection {
     this.link?.close();
   }
 
-  private async session(): Promise<{ error: SkeinError; liveMs: number }> {
+  private async session(): Promise<{ error?: SkeinError; liveMs: number }> {
     const { host, settings } = this;
     let address: ZoneAddress;
     try {
@@ -79,6 +85,7 @@ export class Connection {
     const start = host.now();
     const reason = this.isClosed ? "it was closed" : await this.receive(link, address);
     link.close();
+    if (reason === THAWED) return { liveMs: host.now() - start };
     const error = new SkeinError(
       "connection-lost",
       `The connection to ${link.url} ended: ${reason}.`,
@@ -88,29 +95,35 @@ export class Connection {
   }
 
   /** Resolves with why the link ended. */
-  private receive(link: Link, address: ZoneAddress): Promise<string> {
+  private receive(link: Link, address: ZoneAddress): Promise<string | typeof THAWED> {
     const { name, capacity = STANDARD_ZONE_CAPACITY } = address;
     let silentChecks = 0;
-    this.listener.onLink(address);
-    link.listen((bytes) => {
-      silentChecks = 0;
-      this.listener.onDatagram(bytes);
-    });
-    this.report({ state: "live", transport: link.transport, url: link.url, name, capacity, failures: 0 });
+    let lastCheck = this.host.now();
+    const wasFrozen = () => this.host.now() - lastCheck > FROZEN_MS;
 
     return new Promise((resolve) => {
+      this.listener.onLink(address);
+      link.listen((bytes) => {
+        silentChecks = 0;
+        if (wasFrozen()) resolve(THAWED);
+        else this.listener.onDatagram(bytes);
+      });
+      this.report({ state: "live", transport: link.transport, url: link.url, name, capacity, failures: 0 });
+
       // Silence alone proves little, since an empty zone sends nothing. A probe lets the transport decide.
       const watch = () => {
+        if (wasFrozen()) return resolve(THAWED);
         if (++silentChecks > SILENT_CHECKS_LIMIT) {
           return resolve(`nothing arrived for ${(SILENT_CHECKS_LIMIT * WATCH_MS) / 1000} seconds`);
         }
         if (silentChecks > 1) link.probe();
+        lastCheck = this.host.now();
         cancel = this.host.after(WATCH_MS, watch);
       };
       let cancel = this.host.after(WATCH_MS, watch);
       void link.closed.then((reason) => {
         cancel();
-        resolve(reason);
+        resolve(wasFrozen() ? THAWED : reason);
       });
     });
   }

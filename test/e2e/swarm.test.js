@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { startSkein } from "../node/support/processes.ts";
+import { countPixels, newPage } from "./support.js";
+
+test.each(["webgpu", "webgl2"])(
+  "the swarm example glows on %s, and its slider changes the count",
+  async (backend) => {
+    const { url } = await startSkein([
+      "dev",
+      "--no-open",
+      "--port",
+      "0",
+      "--entities",
+      "300",
+      "--json",
+    ]).ready();
+    const page = await newPage({ viewport: { width: 640, height: 240 } });
+    const complaints = [];
+    page.on("pageerror", (error) => complaints.push(error.message));
+    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+    await page.goto(`${url}?backend=${backend}`);
+
+    await expect.poll(() => page.locator("#count-shown").textContent()).toBe("300");
+    expect(await page.locator("#status").textContent()).toBe("WebTransport");
+    expect(await page.evaluate(() => runtime.backend)).toBe(backend);
+    const besidePanel = { x: 290, y: 0, width: 350, height: 240 };
+    await expect
+      .poll(() => countPixels(page, (_, green, blue) => green > 170 && blue > 200, besidePanel))
+      .toBeGreaterThan(20);
+
+    await page.locator("#count").fill("0");
+    await expect.poll(() => page.evaluate(() => zone.count)).toBe(100);
+    expect(complaints).toEqual([]);
+  },
+);
