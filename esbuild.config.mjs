@@ -15,6 +15,8 @@ const browser = {
     index: "src/main/index.ts",
     net: "src/main/net/index.ts",
     operator: "src/main/operator/index.ts",
+    channel: "src/main/channel/index.ts",
+    "channel-worker": "src/workers/channel/index.ts",
     observer: "src/main/observer/page.ts",
   },
   external: ["three"],

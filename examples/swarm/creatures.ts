@@ -16,7 +16,7 @@ import {
   vec4,
 } from "three/tsl";
 import * as THREE from "three/webgpu";
-import { jellyfishGeometry, jellyfishMaterial } from "./jellyfish.ts";
+import { FULL, jellyfishGeometry, jellyfishMaterial, PLAIN, SPECK } from "./jellyfish.ts";
 import { clarity } from "./water.ts";
 
 const id = entity.data.x;
@@ -26,7 +26,12 @@ const rim = normalView.dot(positionViewDirection).abs().oneMinus();
 export function addCreatures(zone: Zone): void {
   const glowing = { receiveShadow: false };
   zone.draw("npc", {
-    geometry: jellyfishGeometry(),
+    geometry: jellyfishGeometry(FULL),
+    levels: [
+      { belowPixels: 60, geometry: jellyfishGeometry(PLAIN) },
+      { belowPixels: 16, geometry: jellyfishGeometry(SPECK) },
+    ],
+    radius: 3,
     material: jellyfishMaterial(),
     faceVelocity: true,
     ...glowing,

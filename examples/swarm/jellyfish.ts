@@ -24,6 +24,7 @@ import {
   LatheGeometry,
   MeshBasicNodeMaterial,
   PlaneGeometry,
+  SplineCurve,
   Vector2,
   Vector3,
 } from "three/webgpu";
@@ -32,35 +33,33 @@ import { clarity } from "./water.ts";
 const TURN = 2 * Math.PI;
 /** The bell leans from upright towards -Z, the way that it swims. */
 const LEAN = -0.7;
-const BELL_PROFILE = [
-  [0, 0.34],
-  [0.19, 0.31],
-  [0.34, 0.21],
-  [0.42, 0.06],
-  [0.39, -0.08],
-] as const;
 const SCHOOL_SIZE = 300;
+const BELL = new SplineCurve([
+  new Vector2(0, 0.34),
+  new Vector2(0.19, 0.31),
+  new Vector2(0.34, 0.21),
+  new Vector2(0.42, 0.06),
+  new Vector2(0.39, -0.08),
+]);
+
+export const FULL = { sides: 20, rings: 8, tentacles: 10, arms: 3, joints: 14 };
+export const PLAIN = { sides: 9, rings: 4, tentacles: 4, arms: 1, joints: 4 };
+export const SPECK = { sides: 5, rings: 2, tentacles: 0, arms: 1, joints: 1 };
 
 /** Each vertex has `reach`: 0 at the bell's top, 1 at its rim, 2 at a tentacle's tip. */
-export function jellyfishGeometry(): BufferGeometry {
-  const bell = new LatheGeometry(
-    BELL_PROFILE.map(([x, y]) => new Vector2(x, y)),
-    10,
-  );
-  const parts = [withReach(bell, (v) => v)];
-  for (let index = 0; index < 6; index++) {
-    parts.push(strand(index / 6, { radius: 0.36, width: 0.022, length: 1.5 + 0.5 * (index % 2) }));
+export function jellyfishGeometry({ sides, rings, tentacles, arms, joints }: typeof FULL): BufferGeometry {
+  const strand = (turn: number, radius: number, width: number, length: number) => {
+    const ribbon = new PlaneGeometry(width, length, 1, joints).translate(0, -0.04 - length / 2, radius);
+    return withReach(ribbon.rotateY(turn * TURN), (v) => 2.001 - v, turn * TURN);
+  };
+  const parts = [withReach(new LatheGeometry(BELL.getPoints(rings), sides), (v) => v)];
+  // Fewer tentacles are wider, so that every level gives the same light.
+  for (let index = 0; index < tentacles; index++) {
+    parts.push(strand(index / tentacles, 0.36, 0.15 / tentacles, 1.5 + 0.5 * (index % 2)));
   }
-  for (let index = 0; index < 2; index++)
-    parts.push(strand(index / 4, { radius: 0.03, width: 0.13, length: 1.15 }));
+  for (let index = 0; index < arms; index++)
+    parts.push(strand(index / (2 * arms), 0.03, 0.2 / Math.sqrt(arms), 1.15));
   return mergeGeometries(parts).rotateX(LEAN);
-}
-
-function strand(turn: number, { radius, width, length }: Record<"radius" | "width" | "length", number>) {
-  const ribbon = new PlaneGeometry(width, length, 1, 6)
-    .translate(0, -0.04 - length / 2, radius)
-    .rotateY(turn * TURN);
-  return withReach(ribbon, (v) => 2.001 - v, turn * TURN);
 }
 
 function withReach(part: BufferGeometry, reachOf: (v: number) => number, phase = 0): BufferGeometry {

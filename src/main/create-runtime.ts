@@ -4,6 +4,7 @@ import type { Backend } from "./gpu/create-renderer.ts";
 import { Gpu } from "./gpu/gpu.ts";
 import { checkIsolation } from "./isolation.ts";
 import { Notices } from "./notices.ts";
+import { QualityGovernor } from "./quality.ts";
 import { Runtime } from "./runtime.ts";
 
 export interface RuntimeOptions {
@@ -19,17 +20,26 @@ export interface RuntimeOptions {
   antialias?: boolean;
   /** Default 2. */
   maxPixelRatio?: number;
+  /**
+   * When frames take longer, detail, distance and resolution drop until they do not. Default 16.7, for
+   * 60 frames a second; false always draws everything.
+   */
+  frameBudgetMs?: number | false;
   /** Default true: errors appear on the page, as well as in the `error` event. */
   showErrors?: boolean;
 }
 
 export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
-  const { scene, camera, maxPixelRatio = 2, showErrors = true } = options;
+  const { scene, camera, maxPixelRatio = 2, frameBudgetMs = 1000 / 60, showErrors = true } = options;
   const notices = showErrors ? new Notices() : undefined;
   try {
     checkIsolation();
     checkRange("maxPixelRatio", maxPixelRatio, 0.1, Number.POSITIVE_INFINITY);
-    return new Runtime({ gpu: await gpuFor(options), notices, scene, camera, maxPixelRatio });
+    const governor =
+      frameBudgetMs === false
+        ? undefined
+        : new QualityGovernor(checkRange("frameBudgetMs", frameBudgetMs, 1, 1000));
+    return new Runtime({ governor, gpu: await gpuFor(options), notices, scene, camera, maxPixelRatio });
   } catch (error) {
     if (error instanceof SkeinError) notices?.show(error, error.code);
     throw error;

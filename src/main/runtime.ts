@@ -11,6 +11,7 @@ import type { Notices } from "./notices.ts";
 import type { MotionRule } from "./poses/motion.ts";
 import { Picker } from "./poses/picker.ts";
 import { PoseLayer } from "./poses/pose-layer.ts";
+import { QUALITIES, type Quality, type QualityGovernor } from "./quality.ts";
 
 /** The same object on every frame: copy what you keep. */
 export interface Frame {
@@ -47,6 +48,7 @@ export interface RuntimeParts {
   scene: Scene | undefined;
   camera: Camera | undefined;
   maxPixelRatio: number;
+  governor: QualityGovernor | undefined;
 }
 
 const LONGEST_DELTA = 0.25;
@@ -66,8 +68,10 @@ export class Runtime extends Emitter<RuntimeEvents> {
   readonly meter = new FrameMeter();
   private readonly parts: RuntimeParts;
   private readonly viewport: Viewport;
-  private readonly frame = { time: 0, delta: 0, lastMainThreadMs: 0 };
-  private readonly viewpoint = new Vector3();
+  /** @internal */
+  readonly frame = { time: 0, delta: 0, lastMainThreadMs: 0 };
+  /** @internal */
+  readonly viewpoint = new Vector3();
   private readonly features = new Set<{ dispose(): void }>();
   private readonly layerOwners = new WeakMap<PoseLayer, object>();
   private readonly reported = new Map<unknown, string>();
@@ -107,6 +111,11 @@ export class Runtime extends Emitter<RuntimeEvents> {
     return this.viewport;
   }
 
+  /** What is being drawn now, to hold the frame budget. */
+  get quality(): Quality {
+    return this.parts.governor?.quality ?? QUALITIES[0]!;
+  }
+
   get camera(): Camera {
     return this.activeCamera;
   }
@@ -135,11 +144,13 @@ export class Runtime extends Emitter<RuntimeEvents> {
     const { frame, layers } = this;
     frame.delta = frame.time === 0 ? 0 : Math.max(0, Math.min(LONGEST_DELTA, (time - frame.time) / 1000));
     frame.time = time;
-    if (this.viewport.isStale) this.resize();
+    const { resolution } = this.quality;
+    this.parts.governor?.record(frame);
+    if (this.viewport.isStale || this.quality.resolution !== resolution) this.resize();
     this.emit("frame", frame);
 
     this.camera.getWorldPosition(this.viewpoint).add(this.origin);
-    for (let i = 0; i < layers.length; i++) layers[i]!.update(frame, this.viewpoint, this.origin);
+    for (let i = 0; i < layers.length; i++) layers[i]!.update(this);
   }
 
   /**
@@ -232,7 +243,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
   private resize(): void {
     this.viewport.measure();
     if (this.parts.gpu.isOwned) {
-      this.viewport.fitRenderer(this.renderer);
+      this.viewport.fitRenderer(this.renderer, this.quality.resolution);
       this.viewport.fitCamera(this.camera);
     }
     this.emit("resize", this.viewport);

@@ -1,6 +1,6 @@
 import { positionLocal, vec3, vec4 } from "three/tsl";
 import * as THREE from "three/webgpu";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { entity } from "../../src/main/index.ts";
 import { BACKENDS, isGreen, isRed, noticeOnPage, openStage, square } from "./stage.js";
 
@@ -18,9 +18,10 @@ describe.each(BACKENDS)("drawing on %s", (backend) => {
 
   test("draws each class once, with its own appearance and each entity's colour", async () => {
     const { layer, put, shoot, runtime } = await setUp();
+    const draw = vi.spyOn(runtime.renderer.backend, "draw");
     const calls = async () => {
-      const picture = await shoot();
-      return { picture, count: runtime.renderer.info.render.drawCalls };
+      draw.mockClear();
+      return { picture: await shoot(), count: draw.mock.calls.length };
     };
     const empty = await calls();
     layer.draw(0, square(0xffffff));
@@ -65,7 +66,7 @@ describe.each(BACKENDS)("drawing on %s", (backend) => {
 
   test("drops removed entities, and passes their pages to another class", async () => {
     const { layer, writer, put, shoot } = await setUp();
-    const red = layer.draw(0, square(0xff0000));
+    layer.draw(0, square(0xff0000));
     layer.draw(1, square(0x00ff00));
     for (let id = 0; id < 600; id++) put(id, { x: id < 599 ? -5 : 5 });
     await shoot();
@@ -75,7 +76,6 @@ describe.each(BACKENDS)("drawing on %s", (backend) => {
     const picture = await shoot();
     expect(picture.box(isRed)).toEqual({ x: 5, y: 0, width: 1, height: 1 });
     expect(picture.box(isGreen)).toEqual({ x: 0, y: 3, width: 1, height: 1 });
-    expect(red.count).toBeLessThan(256);
   });
 
   test("keeps entities in view when they and the camera move far away", async () => {

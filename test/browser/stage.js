@@ -32,6 +32,7 @@ export async function openStage(backend, options = {}) {
     camera,
     backend,
     antialias: false,
+    frameBudgetMs: false,
     ...options,
   });
   const errors = [];

@@ -3,7 +3,13 @@ import { Quaternion, Vector3 } from "three";
 import { describe, expect, test } from "vitest";
 import { fromHalf, toHalf } from "../../src/shared/channel/half.ts";
 import { PoseReader } from "../../src/shared/channel/reader.ts";
-import { EPOCH_MASK, IDENTITY, stampsBetween, toStamp, WORLD_RADIUS } from "../../src/shared/channel/record.ts";
+import {
+  EPOCH_MASK,
+  IDENTITY,
+  stampsBetween,
+  toStamp,
+  WORLD_RADIUS,
+} from "../../src/shared/channel/record.ts";
 import { PoseRow } from "../../src/shared/channel/row.ts";
 import { PoseWriter } from "../../src/shared/channel/writer.ts";
 import { headingOf } from "../../src/shared/heading.ts";
@@ -13,13 +19,18 @@ const SEEDED = { seed: 7, numRuns: 300 };
 const number = (limit) => fc.double({ min: -limit, max: limit, noNaN: true });
 const vector = (limit) => fc.record({ x: number(limit), y: number(limit), z: number(limit) });
 const at = (x) => ({ x, y: 0, z: 0 });
-const shownXs = (mirror) => Array.from(mirror.shown(), (row) => read(row, "Position").x).sort((a, b) => a - b);
+const shownXs = (mirror) =>
+  Array.from(mirror.shown(), (row) => read(row, "Position").x).sort((a, b) => a - b);
 
 describe("a record", () => {
   const row = new PoseRow(new Int32Array(16));
 
   test("holds any position in the world to 0.03 mm", () => {
-    const anywhere = fc.oneof(vector(WORLD_RADIUS), vector(1), fc.constant({ x: 131072, y: -131072, z: 262144 }));
+    const anywhere = fc.oneof(
+      vector(WORLD_RADIUS),
+      vector(1),
+      fc.constant({ x: 131072, y: -131072, z: 262144 }),
+    );
     fc.assert(
       fc.property(anywhere, (position) => {
         row.setPosition(position);
@@ -46,7 +57,9 @@ describe("a record", () => {
   test("rounds halves to the nearest, and clamps instead of overflowing", () => {
     fc.assert(
       fc.property(number(65_504), (value) => {
-        expect(Math.abs(fromHalf(toHalf(value)) - value)).toBeLessThanOrEqual(Math.abs(value) / 2047 + 6.2e-5);
+        expect(Math.abs(fromHalf(toHalf(value)) - value)).toBeLessThanOrEqual(
+          Math.abs(value) / 2047 + 6.2e-5,
+        );
       }),
       SEEDED,
     );
@@ -72,7 +85,9 @@ test("a heading turns -Z along the velocity, without roll", () => {
     fc.property(fc.oneof(vector(10), fc.constantFrom(...axes)), (velocity) => {
       const out = new Quaternion();
       fc.pre(headingOf({ vx: velocity.x, vy: velocity.y, vz: velocity.z }, out));
-      expect(new Vector3(0, 0, -1).applyQuaternion(out).angleTo(new Vector3().copy(velocity))).toBeLessThan(1e-3);
+      expect(new Vector3(0, 0, -1).applyQuaternion(out).angleTo(new Vector3().copy(velocity))).toBeLessThan(
+        1e-3,
+      );
       expect(new Vector3(1, 0, 0).applyQuaternion(out).y).toBeCloseTo(0);
     }),
     SEEDED,

@@ -2,11 +2,11 @@ import { storage } from "three/tsl";
 import type { StorageBufferAttribute, StorageBufferNode, WebGPURenderer } from "three/webgpu";
 import { attributeFor, deviceOf } from "./internals.ts";
 
-/** `GPUBufferUsage.STORAGE | COPY_DST | COPY_SRC`. */
-const USAGE = 0x80 | 0x08 | 0x04;
+/** `GPUBufferUsage.STORAGE | INDIRECT | COPY_DST | COPY_SRC`. */
+const USAGE = 0x80 | 0x100 | 0x08 | 0x04;
 
 /** A WebGPU storage buffer that has no JavaScript copy, and grows without recompiling its shaders. */
-export class StorageBuffer<Type extends "uint" | "uvec4"> {
+export class StorageBuffer<Type extends "uint" | "uvec4" | "vec4"> {
   readonly node: StorageBufferNode<Type>;
   private buffer: GPUBuffer;
   private readonly device: GPUDevice;
@@ -16,7 +16,7 @@ export class StorageBuffer<Type extends "uint" | "uvec4"> {
     private readonly renderer: WebGPURenderer,
     type: Type,
     private readonly label: string,
-    public bytes: number,
+    private bytes: number,
   ) {
     this.device = deviceOf(renderer);
     this.queue = this.device.queue;
@@ -25,6 +25,15 @@ export class StorageBuffer<Type extends "uint" | "uvec4"> {
       attributeFor(renderer, this.buffer),
       type as "uint",
     ) as unknown as StorageBufferNode<Type>;
+  }
+
+  get attribute(): StorageBufferAttribute {
+    return this.node.value as StorageBufferAttribute;
+  }
+
+  /** Grows to the next power of two, if it holds fewer than `bytes`. */
+  reserve(bytes: number): void {
+    if (bytes > this.bytes) this.grow(2 ** Math.ceil(Math.log2(bytes)));
   }
 
   /** The contents move on the GPU, so main's time does not depend on their size. */
@@ -40,12 +49,12 @@ export class StorageBuffer<Type extends "uint" | "uvec4"> {
   }
 
   /** Straight from `words`, which may be shared memory. Offsets and the count are in words. */
-  write(to: number, words: Int32Array, from: number, count: number): void {
+  write(to: number, words: Int32Array | Float32Array, from: number, count: number): void {
     this.queue.writeBuffer(this.buffer, 4 * to, words as Int32Array<ArrayBuffer>, from, count);
   }
 
   dispose(): void {
-    (this.node.value as StorageBufferAttribute).dispose();
+    this.attribute.dispose();
     this.buffer.destroy();
   }
 }

@@ -9,8 +9,8 @@ export interface ViewportSize {
 
 /** Follows the canvas's size on the page, and the screen's pixel ratio. */
 export class Viewport implements ViewportSize {
-  width = 1;
-  height = 1;
+  width: number;
+  height: number;
   pixelRatio = 1;
 
   private screenRatio = 1;
@@ -23,6 +23,8 @@ export class Viewport implements ViewportSize {
     private readonly canvas: HTMLCanvasElement,
     private readonly maxPixelRatio: number,
   ) {
+    this.width = canvas.width || 1;
+    this.height = canvas.height || 1;
     this.observer.observe(canvas);
     this.measure();
   }
@@ -37,17 +39,18 @@ export class Viewport implements ViewportSize {
     this.wasResized = false;
     this.screenRatio = devicePixelRatio;
     // A hidden or detached canvas has no size on the page.
-    this.width = canvas.clientWidth || Math.round(canvas.width / this.pixelRatio) || 1;
-    this.height = canvas.clientHeight || Math.round(canvas.height / this.pixelRatio) || 1;
+    this.width = canvas.clientWidth || this.width;
+    this.height = canvas.clientHeight || this.height;
     this.pixelRatio = Math.min(devicePixelRatio, this.maxPixelRatio);
   }
 
-  fitRenderer(renderer: WebGPURenderer): void {
+  /** `resolution` scales the pixels on each axis. */
+  fitRenderer(renderer: WebGPURenderer, resolution: number): void {
     const { canvas, width, height } = this;
-    renderer.setDrawingBufferSize(width, height, this.pixelRatio);
+    renderer.setDrawingBufferSize(width, height, this.pixelRatio * resolution);
     // Without a CSS size the canvas takes that of its pixels, and would grow by the ratio on every frame.
-    if (canvas.clientWidth > width) canvas.style.width = `${width}px`;
-    if (canvas.clientHeight > height) canvas.style.height = `${height}px`;
+    if (canvas.clientWidth !== width && canvas.clientWidth > 0) canvas.style.width = `${width}px`;
+    if (canvas.clientHeight !== height && canvas.clientHeight > 0) canvas.style.height = `${height}px`;
   }
 
   /** Keeps the view's height, and gives it the canvas's shape. */

@@ -24,7 +24,13 @@ async function observe({
   ...options
 }: ObserveRequest): Promise<Observation> {
   const canvas = document.querySelector("canvas")!;
-  runtime = await createRuntime({ canvas, backend, antialias: false, showErrors: false });
+  runtime = await createRuntime({
+    canvas,
+    backend,
+    antialias: false,
+    frameBudgetMs: false,
+    showErrors: false,
+  });
   const errors: SkeinError[] = [];
   runtime.on("error", (error) => errors.push(error));
   runtime.start();

@@ -68,9 +68,7 @@ export class ComputeStore extends PoseStore<PagedInstances> {
       if (this.count.value === LARGEST_INBOX) this.scatter();
       const used = this.count.value;
       const part = Math.min(count - done, LARGEST_INBOX - used);
-      if ((used + part) * RECORD_BYTES > this.inbox.bytes) {
-        this.inbox.grow(2 ** Math.ceil(Math.log2(used + part)) * RECORD_BYTES);
-      }
+      this.inbox.reserve((used + part) * RECORD_BYTES);
       this.inbox.write(used * RECORD_WORDS, words, (first + done) * RECORD_WORDS, part * RECORD_WORDS);
       this.count.value = used + part;
       this.snap.value = snap ? 1 : 0;
@@ -102,7 +100,7 @@ export class ComputeStore extends PoseStore<PagedInstances> {
     return this.state.node.element(slot.mul(uint(STATE_QUADS)).add(uint(quad)));
   }
 
-  private quadsOf(slot: Node<"uint">): SlotQuads {
+  quadsOf(slot: Node<"uint">): SlotQuads {
     return slotQuads((quad) => this.stateQuad(slot, quad).toVar());
   }
 
@@ -178,7 +176,7 @@ class PagedInstances extends KindInstances {
     if (!this.hasChanged) return;
     this.hasChanged = false;
     this.staged = withRoom(this.staged, this.pages.length);
-    if (this.staged.byteLength > this.pageList.bytes) this.pageList.grow(this.staged.byteLength);
+    this.pageList.reserve(this.staged.byteLength);
     this.staged.set(this.pages);
     this.pageList.write(0, this.staged, 0, this.pages.length);
   }

@@ -8,6 +8,7 @@ import {
 } from "three/tsl";
 import type { Material, Node, NodeMaterial } from "three/webgpu";
 import { entity, placed } from "./entity-nodes.ts";
+import { forward } from "./live-view.ts";
 
 type NodeSlots = Partial<
   Pick<NodeMaterial, "positionNode" | "castShadowPositionNode" | "colorNode" | "contextNode">
@@ -25,18 +26,11 @@ export const PRECISE_MATRICES = {
  */
 export function entityMaterial(source: Material & NodeSlots): Material {
   const view = Object.create(Object.getPrototypeOf(source));
-  const properties = source as unknown as Record<string, unknown>;
-  for (const key of Object.getOwnPropertyNames(source)) {
-    if (key === "_listeners") continue;
-    Object.defineProperty(view, key, {
-      enumerable: key !== "id",
-      configurable: true,
-      get: () => properties[key],
-      set: (value) => {
-        properties[key] = value;
-      },
-    });
-  }
+  forward(
+    view,
+    source,
+    Object.getOwnPropertyNames(source).filter((key) => key !== "_listeners"),
+  );
 
   derive(view, source, "positionNode", (own) => placed((own ?? positionLocal) as Node<"vec3">));
   derive(view, source, "castShadowPositionNode", (own) => own && placed(own as Node<"vec3">));

@@ -1,18 +1,19 @@
 // Nodes that read the entity being drawn. They find its channel through the mesh, so one material can
 // serve any kind, channel or back end.
 
-import { colorSpaceToWorking, Fn, normalLocal, tangentLocal, uint, varying, vec4 } from "three/tsl";
+import { colorSpaceToWorking, Fn, float, normalLocal, tangentLocal, uint, varying, vec4 } from "three/tsl";
 import { type Node, type NodeBuilder, type Object3D, SRGBColorSpace } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
 import type { FrameUniforms } from "./motion.ts";
 import { rotate, type SlotQuads, shownPose } from "./motion-nodes.ts";
 import { floatsOf, identityOf, isAlive, kindOf, srgbOf, velocityOf } from "./record-nodes.ts";
-import type { KindInstances } from "./store.ts";
+import { finite, largestOf } from "./sight.ts";
 
 export interface EntitySource {
-  kind: number;
-  instances: KindInstances;
+  draw: { kind: number; isCulled: boolean; radius: number; maxDistance: number };
   frame: FrameUniforms;
+  /** The state of the instance being drawn. Call while a vertex shader is being built. */
+  quads(): SlotQuads;
 }
 
 export const entitySources = new WeakMap<Object3D, EntitySource>();
@@ -33,7 +34,7 @@ function perEntity<Type extends "vec3" | "uint">(
   read: (slot: SlotQuads) => Node<Type>,
 ): Node<Type> {
   const value = Fn(
-    (builder: NodeBuilder) => read(sourceOf(builder).instances.quads()) as unknown as Node<"vec3">,
+    (builder: NodeBuilder) => read(sourceOf(builder).quads()) as unknown as Node<"vec3">,
     type,
   )();
   return varying(value).setInterpolation("flat") as unknown as Node<Type>;
@@ -61,9 +62,9 @@ export const entityIdentity = perEntity("uint", identityOf);
 /** Carries a position in the model, with the normal and tangent, to where the entity is shown. */
 export function placed(modelPosition: Node<"vec3">): Node<"vec3"> {
   return Fn((builder: NodeBuilder) => {
-    const { kind, instances, frame } = sourceOf(builder);
+    const { draw, frame, quads } = sourceOf(builder);
     const local = modelPosition.toVar();
-    const slot = instances.quads();
+    const slot = quads();
     const pose = shownPose(slot, frame, { low: frame.originLow, high: frame.originHigh });
     const rotation = pose.rotation.toVar();
     const scale = pose.scale.toVar();
@@ -74,8 +75,18 @@ export function placed(modelPosition: Node<"vec3">): Node<"vec3"> {
     }
     if (builder.geometry?.hasAttribute("tangent"))
       tangentLocal.assign(rotate(tangentLocal.mul(scale), rotation));
-    // An empty slot collapses to a point. So does one whose page is passing to another kind this frame.
-    const isShown = isAlive(slot).and(kindOf(slot).equal(uint(kind)));
-    return rotate(local.mul(scale), rotation).add(pose.position).mul(isShown.select(1, 0));
+    const position = rotate(local.mul(scale), rotation).add(pose.position);
+    if (draw.isCulled) return position;
+
+    // What culling would have left out collapses to a point: an empty slot, one whose page is passing to
+    // another kind, and an entity that is out of range.
+    const radius = largestOf(scale).mul(finite(draw.radius));
+    const { isInRange } = frame.sight.judge(pose.position, radius, float(finite(draw.maxDistance)));
+    return position.mul(
+      isAlive(slot)
+        .and(kindOf(slot).equal(uint(draw.kind)))
+        .and(isInRange)
+        .select(1, 0),
+    );
   })();
 }

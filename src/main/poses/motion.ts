@@ -1,7 +1,7 @@
 import { uniform } from "three/tsl";
 import { Vector3 } from "three/webgpu";
 import { STAMPS_PER_SECOND, toStamp, UNITS_PER_METRE } from "../../shared/channel/record.ts";
-import type { Vec3 } from "../../shared/vectors.ts";
+import { type FrameView, Sight } from "./sight.ts";
 
 /**
  * One rule gives both kinds of motion. When a record arrives, the gap between what is on screen and what
@@ -36,6 +36,7 @@ export class FrameUniforms {
   readonly origin = new Vector3();
   readonly horizon = uniform(0, "int");
   readonly blend = uniform(1, "int");
+  readonly sight = new Sight();
   private delayMs = 0;
 
   constructor(rule: MotionRule) {
@@ -56,7 +57,8 @@ export class FrameUniforms {
     this.blend.value = Math.max(1, Math.round(blendSeconds * STAMPS_PER_SECOND));
   }
 
-  update(frame: { readonly time: number }, viewpoint: Vec3): void {
+  update(view: FrameView): void {
+    const { frame, viewpoint } = view;
     this.now.value = toStamp(frame.time - this.delayMs);
     const { origin } = this;
     if (origin.distanceToSquared(viewpoint) > ORIGIN_LEASH ** 2) {
@@ -67,5 +69,6 @@ export class FrameUniforms {
         .addScaledVector(high, -METRES_PER_WORD)
         .multiplyScalar(UNITS_PER_METRE);
     }
+    this.sight.update(view, origin);
   }
 }

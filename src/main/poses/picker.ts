@@ -1,24 +1,23 @@
 // Picks on the GPU, which alone knows where each entity is shown: it draws the few pixels around the
 // pointer with each entity's slot as its colour.
 
-import { context, float, uint, vec4 } from "three/tsl";
+import { context, float, uint, uniform, vec4 } from "three/tsl";
 import {
   type Camera,
-  Color,
   type Material,
   Matrix4,
-  Mesh,
   NoBlending,
+  type Node,
   NodeMaterial,
+  RendererUtils,
   RenderTarget,
-  Scene,
   type WebGPURenderer,
 } from "three/webgpu";
 import { IDENTITY, SLOT_BITS, SLOT_MASK } from "../../shared/channel/record.ts";
 import type { ViewportSize } from "../gpu/viewport.ts";
 import { PRECISE_MATRICES } from "./entity-material.ts";
-import { entityIdentity, entitySources } from "./entity-nodes.ts";
-import type { KindDraw, PoseLayer } from "./pose-layer.ts";
+import { entityIdentity } from "./entity-nodes.ts";
+import type { PoseLayer } from "./pose-layer.ts";
 
 /** A click may miss by this many CSS pixels, or small entities could not be hit. */
 const REACH = 7;
@@ -34,9 +33,10 @@ export interface Hit {
 }
 
 export class Picker {
-  private readonly scene = new Scene();
   private readonly target = new RenderTarget(SIDE, SIDE);
-  private readonly standIns = new WeakMap<KindDraw, { mesh: Mesh; layerNumber: number }>();
+  private readonly layerNumber = uniform(0, "uint");
+  /** By the material that each stands in for, and disposed with it. */
+  private readonly slotMaterials = new WeakMap<Material, Material>();
 
   /** `x` and `y` are CSS pixels from the canvas's top left. */
   async pick(
@@ -45,60 +45,54 @@ export class Picker {
     y: number,
   ): Promise<Hit | null> {
     const { renderer, layers } = view;
-    this.scene.clear();
-    layers.forEach((layer, index) => {
-      for (const draw of layer.draws) if (draw.mesh.visible) this.scene.add(this.standInFor(draw, index + 1));
-    });
-    this.render(renderer, zoomedCamera(view.camera, view.size, x, y));
+    this.render(renderer, layers, zoomedCamera(view.camera, view.size, x, y));
     const pixel = nearestPixel(await renderer.readRenderTargetPixelsAsync(this.target, 0, 0, SIDE, SIDE));
 
     const layer = layers[(pixel >>> LAYER_SHIFT) - 1];
     if (layer === undefined || !layer.reader.table.readSlot(pixel & SLOT_MASK)) return null;
     const { row, id } = layer.reader.table;
-    return ((row.words[IDENTITY]! ^ pixel) & IDENTITY_MASK) === 0
-      ? { layer, id: layer.shownId(id), kind: row.kind }
-      : null;
+    const isSameEntity = ((row.words[IDENTITY]! ^ pixel) & IDENTITY_MASK) === 0;
+    return isSameEntity ? { layer, id: layer.shownId(id), kind: row.kind } : null;
   }
 
   dispose(): void {
     this.target.dispose();
   }
 
-  private standInFor(draw: KindDraw, layerNumber: number): Mesh {
-    let standIn = this.standIns.get(draw);
-    if (standIn?.layerNumber !== layerNumber) {
-      const material = slotMaterial([draw.mesh.material].flat()[0]!, layerNumber);
-      const mesh = new Mesh(draw.mesh.geometry, material);
-      mesh.frustumCulled = mesh.matrixWorldAutoUpdate = false;
-      entitySources.set(mesh, draw);
-      draw.owned.push(material);
-      standIn = { mesh, layerNumber };
-      this.standIns.set(draw, standIn);
-    }
-    const { mesh } = standIn;
-    mesh.matrixWorld.copy(draw.mesh.matrixWorld);
-    mesh.layers.mask = draw.mesh.layers.mask;
-    mesh.count = draw.mesh.count;
-    return mesh;
-  }
-
-  private render(renderer: WebGPURenderer, camera: Camera): void {
-    const target = renderer.getRenderTarget();
-    const color = renderer.getClearColor(new Color() as never);
-    const alpha = renderer.getClearAlpha();
-    const { autoClear } = renderer;
+  private render(renderer: WebGPURenderer, layers: readonly PoseLayer[], camera: Camera): void {
+    const state = RendererUtils.resetRendererState(renderer, undefined as never);
     renderer.setRenderTarget(this.target);
     renderer.setClearColor(0, 0);
-    renderer.autoClear = true;
-    renderer.render(this.scene, camera);
-    renderer.autoClear = autoClear;
-    renderer.setClearColor(color, alpha);
-    renderer.setRenderTarget(target);
+    renderer.clear();
+    renderer.autoClear = false;
+    for (const [index, layer] of layers.entries()) {
+      const drawn = layer.draws
+        .flatMap(({ meshes }) => meshes)
+        .map((mesh) => ({ mesh, material: mesh.material }));
+      for (const { mesh, material } of drawn) {
+        mesh.material = Array.isArray(material)
+          ? material.map((each) => this.standInFor(each))
+          : this.standInFor(material);
+      }
+      this.layerNumber.value = index + 1;
+      renderer.render(layer.group, camera);
+      for (const { mesh, material } of drawn) mesh.material = material;
+    }
+    RendererUtils.restoreRendererState(renderer, state);
+  }
+
+  private standInFor(drawn: Material): Material {
+    const known = this.slotMaterials.get(drawn);
+    if (known !== undefined) return known;
+    const standIn = slotMaterial(drawn, this.layerNumber);
+    this.slotMaterials.set(drawn, standIn);
+    drawn.addEventListener("dispose", () => standIn.dispose());
+    return standIn;
   }
 }
 
-function slotMaterial(drawn: Material, layerNumber: number): NodeMaterial {
-  const pixel = entityIdentity.bitAnd(uint(IDENTITY_MASK)).bitOr(uint(layerNumber * 2 ** LAYER_SHIFT));
+function slotMaterial(drawn: Material, layerNumber: Node<"uint">): NodeMaterial {
+  const pixel = entityIdentity.bitAnd(uint(IDENTITY_MASK)).bitOr(layerNumber.shiftLeft(uint(LAYER_SHIFT)));
   const byte = (index: number) => float(pixel.shiftRight(uint(8 * index)).bitAnd(uint(0xff)));
   const material = new NodeMaterial();
   material.positionNode = (drawn as NodeMaterial).positionNode;

@@ -1,42 +1,38 @@
-import { Group, Mesh, Vector3, type WebGPURenderer } from "three/webgpu";
+import { Group, type Mesh, Vector3, type WebGPURenderer } from "three/webgpu";
 import type { ChannelBuffer } from "../../shared/channel/header.ts";
 import { PoseReader } from "../../shared/channel/reader.ts";
 import { PAGE_SLOTS } from "../../shared/channel/segment.ts";
 import type { SkeinError } from "../../shared/errors.ts";
-import type { Vec3 } from "../../shared/vectors.ts";
 import { Emitter } from "../emitter.ts";
 import { backendOf } from "../gpu/create-renderer.ts";
-import { type Appearance, checkAppearance, defaultAppearance } from "./appearance.ts";
+import { type Appearance, defaultAppearance } from "./appearance.ts";
 import { AttributeStore } from "./attribute-store.ts";
 import { ComputeStore } from "./compute-store.ts";
-import { entityMaterial } from "./entity-material.ts";
-import { type EntitySource, entitySources } from "./entity-nodes.ts";
+import { Culler } from "./culler.ts";
+import { entitySources } from "./entity-nodes.ts";
+import { KindDraw } from "./kind-draw.ts";
 import { FrameUniforms, type MotionRule } from "./motion.ts";
 import type { Pose } from "./pose.ts";
+import type { FrameView } from "./sight.ts";
 import type { PoseStore } from "./store.ts";
 
-/** Below two instances three.js shares one shader among meshes, though each reads its own buffers. */
-const FEWEST_INSTANCES = 2;
+/** What a kind that is not culled may draw at full quality: a million triangles. */
+const VERTEX_BUDGET = 3_000_000;
 
-export interface KindDraw extends EntitySource {
-  mesh: Mesh;
-  /** What was made for this draw alone, and is freed with it. */
-  owned: { dispose(): void }[];
-}
-
-/** The page's end of one pose channel: it keeps the GPU's copy current, and has one mesh for each kind. */
+/** The page's end of one pose channel: it keeps the GPU's copy current, and draws each kind. */
 export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   readonly group = new Group();
   readonly reader = new PoseReader();
   readonly frame: FrameUniforms;
-  readonly draws: KindDraw[] = [];
   /** The camera's world position on the last frame. */
   readonly viewpoint = new Vector3();
+  draws: readonly KindDraw[] = [];
   /** What another thread needs to read the table. */
   tableBuffers: ChannelBuffer[] = [];
   /** The channel keeps an id's 32 bits; this says how to show them. */
   hasSignedIds = false;
-  private store: PoseStore;
+  private store!: PoseStore;
+  private culler: Culler | undefined;
 
   constructor(
     renderer: WebGPURenderer,
@@ -45,8 +41,8 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   ) {
     super();
     this.frame = new FrameUniforms(rule);
-    this.store = this.createStore(renderer);
     this.group.name = "Skein entities";
+    this.useRenderer(renderer);
   }
 
   attach(buffer: ChannelBuffer): void {
@@ -62,37 +58,27 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   }
 
   draw(kind: number, appearance: Appearance): Mesh {
-    checkAppearance(appearance);
-    const { geometry, material, castShadow = true, receiveShadow = true } = appearance;
-    const views = [material].flat().map(entityMaterial);
-    const mesh = new Mesh(geometry, Array.isArray(material) ? views : views[0]);
-    // three.js would cull by the bounds of one model at the origin; only the GPU knows the poses.
-    Object.assign(mesh, { castShadow, receiveShadow, frustumCulled: false, count: FEWEST_INSTANCES });
-    mesh.name = `Class ${kind}`;
-
-    const replaced = this.draws.findIndex((draw) => draw.kind === kind);
-    if (replaced !== -1) discard(this.draws.splice(replaced, 1)[0]!);
-    const draw = { kind, mesh, owned: views, frame: this.frame, instances: this.store.instancesOf(kind) };
-    entitySources.set(mesh, draw);
-    this.draws.push(draw);
-    this.group.add(mesh);
-    return mesh;
+    const draw = new KindDraw(kind, appearance, this.culler !== undefined);
+    this.draws.find((other) => other.kind === kind)?.dispose();
+    this.draws = [...this.draws.filter((other) => other.kind !== kind), draw];
+    this.connect(draw);
+    this.group.add(draw.mesh);
+    return draw.mesh;
   }
 
-  /** Once a frame. `viewpoint` and `sceneOrigin` are in world coordinates. */
-  update(frame: { readonly time: number }, viewpoint: Vec3, sceneOrigin: Vec3): void {
-    this.viewpoint.copy(viewpoint);
-    this.frame.update(frame, viewpoint);
-    this.group.position.subVectors(this.frame.origin, sceneOrigin);
+  /** Once a frame. */
+  update(view: FrameView): void {
+    this.viewpoint.copy(view.viewpoint);
+    this.frame.update(view);
+    this.group.position.subVectors(this.frame.origin, view.origin);
     this.reader.drain(this.store);
     this.store.flush();
+    this.culler?.update(this.draws, view.camera);
 
-    const { header } = this.reader.table;
+    const vertexBudget = (VERTEX_BUDGET * view.quality.detail) | 0;
     for (let i = 0; i < this.draws.length; i++) {
-      const { mesh, instances } = this.draws[i]!;
-      const last = instances.pages.length - 1;
-      const count = last < 0 ? 0 : last * PAGE_SLOTS + header!.pageTops[instances.pages[last]!]!;
-      mesh.count = Math.max(FEWEST_INSTANCES, count);
+      const draw = this.draws[i]!;
+      if (!draw.isCulled) draw.drawAll(this.instanceCount(draw.kind), vertexBudget);
     }
   }
 
@@ -119,24 +105,49 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
 
   /** Moves to a new renderer, and refills its buffers from the table. */
   restore(renderer: WebGPURenderer): void {
-    this.store = this.createStore(renderer);
-    for (const draw of this.draws) draw.instances = this.store.instancesOf(draw.kind);
+    this.useRenderer(renderer);
+    for (const draw of this.draws) this.connect(draw);
     this.reader.refill();
   }
 
   dispose(): void {
-    for (const draw of this.draws.splice(0)) discard(draw);
+    for (const draw of this.draws) draw.dispose();
+    this.draws = [];
+    this.culler?.dispose();
     this.store.dispose();
     this.group.removeFromParent();
     this.tableBuffers = [];
     this.removeListeners();
   }
 
-  private createStore(renderer: WebGPURenderer): PoseStore {
+  private useRenderer(renderer: WebGPURenderer): void {
     const onKindUsed = (kind: number) => this.ensureDrawn(kind);
-    return backendOf(renderer) === "webgpu"
-      ? new ComputeStore(renderer, this.frame, onKindUsed, this.report)
-      : new AttributeStore(renderer, this.frame, onKindUsed);
+    if (backendOf(renderer) === "webgpu") {
+      const store = new ComputeStore(renderer, this.frame, onKindUsed, this.report);
+      this.culler = new Culler(renderer, store, this);
+      this.store = store;
+    } else this.store = new AttributeStore(renderer, this.frame, onKindUsed);
+  }
+
+  /** Tells each of the draw's meshes where its instances come from. */
+  private connect(draw: KindDraw): void {
+    const culler = draw.isCulled ? this.culler : undefined;
+    const instances = this.store.instancesOf(draw.kind);
+    for (const [index, mesh] of draw.meshes.entries()) {
+      const level = draw.levels[index]!;
+      culler?.drive(mesh, level);
+      entitySources.set(mesh, {
+        draw,
+        frame: this.frame,
+        quads: () => culler?.quads(level) ?? instances.quads(),
+      });
+    }
+  }
+
+  private instanceCount(kind: number): number {
+    const { pages } = this.store.instancesOf(kind);
+    const last = pages.length - 1;
+    return last < 0 ? 0 : last * PAGE_SLOTS + this.reader.table.header!.pageTops[pages[last]!]!;
   }
 
   private ensureDrawn(kind: number): void {
@@ -145,9 +156,4 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
     this.draw(kind, appearance);
     this.draws.at(-1)!.owned.push(appearance.material);
   }
-}
-
-function discard({ mesh, owned }: KindDraw): void {
-  mesh.removeFromParent();
-  for (const resource of owned) resource.dispose();
 }

@@ -1,10 +1,12 @@
 import { NO_KIND } from "../../shared/channel/header.ts";
 import type { PoseSink } from "../../shared/channel/reader.ts";
+import { PAGE_SLOTS } from "../../shared/channel/segment.ts";
 import type { SlotQuads } from "./motion-nodes.ts";
 
 /** One kind's instances: whole pages of slots, end to end. */
 export abstract class KindInstances {
   readonly pages: number[] = [];
+  mostPages = 0;
 
   /** The state of the instance being drawn. Call while a vertex shader is being built. */
   abstract quads(): SlotQuads;
@@ -17,6 +19,8 @@ export abstract class KindInstances {
 
 /** The GPU's copy of a channel's table. Each back end has its own way to keep it. */
 export abstract class PoseStore<Instances extends KindInstances = KindInstances> implements PoseSink {
+  /** Rises whenever a page changes hands. */
+  pagesVersion = 0;
   /** By page. */
   protected readonly owners: (Instances | undefined)[] = [];
   /** By page: its place among its owner's pages. */
@@ -30,6 +34,11 @@ export abstract class PoseStore<Instances extends KindInstances = KindInstances>
   /** Makes everything that was written visible to the next draw. */
   abstract flush(): void;
   protected abstract createInstances(): Instances;
+
+  /** No slot in use is this high or higher. */
+  get slotCount(): number {
+    return this.owners.length * PAGE_SLOTS;
+  }
 
   instancesOf(kind: number): Instances {
     let instances = this.byKind.get(kind);
@@ -46,11 +55,13 @@ export abstract class PoseStore<Instances extends KindInstances = KindInstances>
       this.owners.push(undefined);
       this.positions.push(0);
     }
+    this.pagesVersion++;
     this.release(page);
     if (kind === NO_KIND) return;
     const owner = this.instancesOf(kind);
     this.owners[page] = owner;
     this.positions[page] = owner.pages.push(page) - 1;
+    owner.mostPages = Math.max(owner.mostPages, owner.pages.length);
     owner.addPage(owner.pages.length - 1);
     this.onKindUsed(kind);
   }

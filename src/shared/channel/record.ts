@@ -72,3 +72,23 @@ export function copyRecord(from: Int32Array, fromAt: number, to: Int32Array, toA
     to[toAt + word + 3] = from[fromAt + word + 3]!;
   }
 }
+
+/** From here on, one bulk copy beats the loop, although it needs a view of the source. */
+const BULK_RECORDS = 128;
+
+/** Positions and the count are in records. */
+export function copyRecords(
+  from: Int32Array,
+  first: number,
+  to: Int32Array,
+  toFirst: number,
+  count: number,
+): void {
+  const start = first * RECORD_WORDS;
+  const end = start + count * RECORD_WORDS;
+  const shift = (toFirst - first) * RECORD_WORDS;
+  if (count < BULK_RECORDS)
+    for (let at = start; at < end; at += RECORD_WORDS) copyRecord(from, at, to, at + shift);
+  else if (from === to) to.copyWithin(start + shift, start, end);
+  else to.set(from.subarray(start, end), start + shift);
+}

@@ -1,9 +1,11 @@
+import { SkeinError } from "../errors.ts";
 import type { Quat, Vec3 } from "../vectors.ts";
 import { fromHalf, HALF_ONE, toHalf } from "./half.ts";
 import {
   DATA,
   HIGH_BITS,
   IDENTITY,
+  isInWorld,
   KIND_SHIFT,
   LOOK,
   MOTION,
@@ -16,6 +18,7 @@ import {
   stampsBetween,
   TIME,
   UNITS_PER_METRE,
+  WORLD_RADIUS,
 } from "./record.ts";
 
 /** Position, velocity and acceleration in one flat object, which hot loops fill and reuse. */
@@ -79,29 +82,25 @@ export class PoseRow {
     words[at + LOOK] = (kind << KIND_SHIFT) | 0xffffff;
   }
 
-  /** The caller checks `isInWorld`. */
   setPosition(position: Vec3): void {
     const { words, at } = this;
     const x = Math.floor(position.x * UNITS_PER_METRE + 0.5);
     const y = Math.floor(position.y * UNITS_PER_METRE + 0.5);
     const z = Math.floor(position.z * UNITS_PER_METRE + 0.5);
+    // Within 131 km of the origin, the low words hold it all.
+    words[at + PLACE_HIGH] = (x | 0) === x && (y | 0) === y && (z | 0) === z ? 0 : highBits(position);
     words[at + PLACE] = x;
     words[at + PLACE + 1] = y;
     words[at + PLACE + 2] = z;
-    // The low words are signed, so what is left over is an exact multiple of 2^32.
-    words[at + PLACE_HIGH] =
-      (((x - (x | 0)) / WORD) & HIGH_MASK) |
-      ((((y - (y | 0)) / WORD) & HIGH_MASK) << HIGH_BITS) |
-      ((((z - (z | 0)) / WORD) & HIGH_MASK) << (2 * HIGH_BITS));
     words[at + TIME] = this.stamp;
   }
 
   setMotion(motion: Motion): void {
+    this.setPosition(motion);
     const { words, at } = this;
     words[at + MOTION] = toHalf(motion.vx) | (toHalf(motion.ax) << 16);
     words[at + MOTION + 1] = toHalf(motion.vy) | (toHalf(motion.ay) << 16);
     words[at + MOTION + 2] = toHalf(motion.vz) | (toHalf(motion.az) << 16);
-    this.setPosition(motion);
   }
 
   /** Stores the unit quaternion's stereographic projection: three numbers, equally precise everywhere. */
@@ -197,4 +196,23 @@ export class PoseRow {
     out.y = fromHalf(this.words[at + 1]! >> shift);
     out.z = fromHalf(this.words[at + 2]! >> shift);
   }
+}
+
+function highBits(position: Vec3): number {
+  if (isInWorld(position)) {
+    return (
+      highPart(position.x) | (highPart(position.y) << HIGH_BITS) | (highPart(position.z) << (2 * HIGH_BITS))
+    );
+  }
+  throw new SkeinError(
+    "bad-argument",
+    `(${position.x}, ${position.y}, ${position.z}) is not a position in the world.`,
+    `Keep each coordinate finite and within ${WORLD_RADIUS} m of 0.`,
+  );
+}
+
+/** The low word is signed, so what is left over is an exact multiple of 2^32. */
+function highPart(metres: number): number {
+  const units = Math.floor(metres * UNITS_PER_METRE + 0.5);
+  return ((units - (units | 0)) / WORD) & HIGH_MASK;
 }

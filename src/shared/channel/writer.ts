@@ -1,11 +1,11 @@
 import { checkInteger, SkeinError } from "../errors.ts";
-import { withRoom } from "../grow.ts";
+import { DirtySlots } from "./dirty-slots.ts";
 import { type ChannelBuffer, Header } from "./header.ts";
 import { IdIndex, NO_SLOT } from "./id-index.ts";
 import { DEFAULT_ENTITY_LIMIT, MAX_ENTITY_LIMIT } from "./limits.ts";
 import {
   ALIVE,
-  copyRecord,
+  copyRecords,
   EPOCH_MASK,
   EPOCH_STEP,
   IDENTITY,
@@ -51,15 +51,11 @@ export class PoseWriter {
   private readonly pool: SlotPool;
   private readonly segments: Segment[] = [];
   private readonly row = new PoseRow(new Int32Array(RECORD_WORDS));
+  private readonly removed: number[] = [];
   private index: IdIndex;
   private ring: Ring;
 
-  private isDirty = new Uint8Array(0);
-  private dirtySlots = new Int32Array(0);
-  private dirtyCount = 0;
-  private readonly isPageDirty: Uint8Array;
-  private readonly dirtyPages: Int32Array;
-  private dirtyPageCount = 0;
+  private readonly dirty: DirtySlots;
 
   constructor(private readonly options: WriterOptions) {
     const { maxEntities = DEFAULT_ENTITY_LIMIT } = options;
@@ -68,8 +64,7 @@ export class PoseWriter {
     const pageLimit = 2 * Math.ceil(maxEntities / PAGE_SLOTS) + KIND_COUNT;
     this.header = Header.allocate(pageLimit);
     this.pool = new SlotPool(this.header);
-    this.isPageDirty = new Uint8Array(pageLimit);
-    this.dirtyPages = new Int32Array(pageLimit);
+    this.dirty = new DirtySlots(pageLimit);
     this.index = IdIndex.allocate(4096, this.segments);
     this.ring = Ring.allocate(options.ringRecords ?? SMALLEST_RING);
     this.announce("header", this.header);
@@ -131,7 +126,7 @@ export class PoseWriter {
   /** A cursor on the entity's record, good until the next call to this writer. */
   edit(slot: number): PoseRow {
     const row = this.peek(slot);
-    if (this.isDirty[slot] === 0) this.markDirty(slot);
+    this.dirty.add(slot);
     return row;
   }
 
@@ -161,68 +156,61 @@ export class PoseWriter {
     const row = this.edit(slot);
     row.words[row.at + IDENTITY]! &= ~ALIVE;
     this.index.remove(slot);
+    this.removed.push(slot);
     this.count--;
   }
 
   commit(): void {
-    if (this.dirtyCount === 0) return;
-    const { ring, header } = this;
+    const { ring, header, dirty, removed } = this;
+    if (dirty.count === 0) return;
     const head = ring.head;
     // After one miss the ring stays shut until the reader has turned to the table.
-    const fits = !header.beginBypass(ring.backlog(head) + this.dirtyCount > ring.capacity);
+    const fits = !header.beginBypass(ring.backlog(head) + dirty.count > ring.capacity);
     if (fits) {
       this.copyToRing(head);
-      ring.publish(head + this.dirtyCount);
+      ring.publish(head + dirty.count);
     }
     this.flipDirtyPages();
-    if (fits) ring.settle(head + this.dirtyCount);
+    if (fits) ring.settle(head + dirty.count);
     else header.endBypass();
     header.live = this.count;
 
     this.publishDrafts();
     this.flipDirtyPages();
-    for (let i = 0; i < this.dirtyPageCount; i++) this.isPageDirty[this.dirtyPages[i]!] = 0;
-    this.dirtyCount = this.dirtyPageCount = 0;
-  }
-
-  private markDirty(slot: number): void {
-    this.isDirty[slot] = 1;
-    this.dirtySlots[this.dirtyCount++] = slot;
-    const page = slot >> PAGE_SHIFT;
-    if (this.isPageDirty[page] === 0) {
-      this.isPageDirty[page] = 1;
-      this.dirtyPages[this.dirtyPageCount++] = page;
-    }
+    dirty.clear();
+    // Only now are these slots free: until readers see an entity dead, its slot must keep its id.
+    while (removed.length > 0) this.pool.give(removed.pop()!);
   }
 
   private copyToRing(head: number): void {
-    const { dirtySlots, dirtyCount, segments } = this;
+    const { runs, runCount } = this.dirty;
     const { words, capacity } = this.ring;
-    for (let i = 0; i < dirtyCount; i++) {
-      const slot = dirtySlots[i]!;
-      const to = ((head + i) & (capacity - 1)) * RECORD_WORDS;
-      copyRecord(segments[slot >> SEGMENT_SHIFT]!.words, (slot & IN_SEGMENT) * RECORD_WORDS, words, to);
+    let to = head & (capacity - 1);
+    for (let run = 0; run < runCount; run++) {
+      const slot = runs[2 * run]!;
+      const length = runs[2 * run + 1]!;
+      const drafts = this.segments[slot >> SEGMENT_SHIFT]!.words;
+      const beforeWrap = Math.min(length, capacity - to);
+      copyRecords(drafts, slot & IN_SEGMENT, words, to, beforeWrap);
+      if (length > beforeWrap)
+        copyRecords(drafts, (slot & IN_SEGMENT) + beforeWrap, words, 0, length - beforeWrap);
+      to = (to + length) & (capacity - 1);
     }
   }
 
   private publishDrafts(): void {
-    const { dirtySlots, dirtyCount, segments, isDirty } = this;
-    for (let i = 0; i < dirtyCount; i++) {
-      const slot = dirtySlots[i]!;
-      const { words } = segments[slot >> SEGMENT_SHIFT]!;
-      const at = (slot & IN_SEGMENT) * RECORD_WORDS;
-      copyRecord(words, at, words, at + PUBLISHED);
-      isDirty[slot] = 0;
-      // Only now is a removed entity's slot free: until readers see it dead, it must keep its id.
-      if (words[at + IDENTITY]! >= 0) this.pool.give(slot);
+    const { runs, runCount } = this.dirty;
+    for (let run = 0; run < runCount; run++) {
+      const slot = runs[2 * run]!;
+      const { words } = this.segments[slot >> SEGMENT_SHIFT]!;
+      const draft = slot & IN_SEGMENT;
+      copyRecords(words, draft, words, draft + PUBLISHED / RECORD_WORDS, runs[2 * run + 1]!);
     }
   }
 
   private flipDirtyPages(): void {
-    for (let i = 0; i < this.dirtyPageCount; i++) {
-      const page = this.dirtyPages[i]!;
-      this.segments[Math.floor(page / SEGMENT_PAGES)]!.flip(page);
-    }
+    const { pages, pageCount } = this.dirty;
+    for (let i = 0; i < pageCount; i++) this.segments[Math.floor(pages[i]! / SEGMENT_PAGES)]!.flip(pages[i]!);
   }
 
   private grow(): void {
@@ -230,8 +218,7 @@ export class PoseWriter {
     if (this.pool.pageCount > segments.length * SEGMENT_PAGES) {
       const segment = Segment.allocate(segments.length << SEGMENT_SHIFT);
       segments.push(segment);
-      this.isDirty = withRoom(this.isDirty, segments.length << SEGMENT_SHIFT);
-      this.dirtySlots = withRoom(this.dirtySlots, segments.length << SEGMENT_SHIFT);
+      this.dirty.reserve(segments.length << SEGMENT_SHIFT);
       this.announce("segment", segment);
     }
     if (2 * this.count > this.index.size) {

@@ -9,7 +9,11 @@ Object.assign(globalThis, skein, net, operator, {
   THREE,
   /** Starts a runtime on a zone, as the globals `runtime` and `zone`. */
   async join(url, options) {
-    const runtime = await skein.createRuntime({ canvas: document.querySelector("canvas"), antialias: false });
+    const runtime = await skein.createRuntime({
+      canvas: document.querySelector("canvas"),
+      antialias: false,
+      frameBudgetMs: false,
+    });
     runtime.renderer.shadowMap.enabled = false;
     Object.assign(globalThis, { runtime, zone: await net.connectZone(runtime, url, options) });
     runtime.start();

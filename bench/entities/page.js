@@ -1,0 +1,133 @@
+// One scene, drawn by whichever contestant the benchmark starts. Every entity is in view.
+
+import * as THREE from "three/webgpu";
+import { openChannel } from "../../src/main/channel/index.ts";
+import { createRuntime } from "../../src/main/index.ts";
+import { connectZone } from "../../src/main/net/index.ts";
+import { crowdRadius } from "./crowd.js";
+import { inPageCrowd } from "./in-page.js";
+
+const MOST_FRAMES = 20_000;
+const material = new THREE.MeshLambertMaterial({ color: 0x66ddff });
+const APPEARANCES = {
+  tetrahedron: () => ({ geometry: new THREE.TetrahedronGeometry(0.5), material }),
+  /** 5,120 triangles. */
+  detailed: () => ({ geometry: new THREE.IcosahedronGeometry(0.4, 15), material }),
+  levels: () => ({
+    ...APPEARANCES.detailed(),
+    levels: [
+      { belowPixels: 100, geometry: new THREE.IcosahedronGeometry(0.4, 3) },
+      { belowPixels: 20, geometry: new THREE.IcosahedronGeometry(0.4, 0) },
+      { belowPixels: 5, geometry: new THREE.TetrahedronGeometry(0.5) },
+    ],
+  }),
+};
+
+let runtime;
+let source;
+
+const nextFrame = () => new Promise(requestAnimationFrame);
+
+async function setUp({
+  backend,
+  count,
+  radius = crowdRadius(count),
+  inCrowd = false,
+  frameBudgetMs = false,
+}) {
+  runtime = await createRuntime({
+    canvas: document.querySelector("canvas"),
+    backend,
+    antialias: false,
+    frameBudgetMs,
+  });
+  runtime.scene.add(new THREE.HemisphereLight(0xffffff, 0x334455, 2.5));
+  const camera = new THREE.PerspectiveCamera(60, 1, inCrowd ? 0.3 : radius / 10, 4 * radius);
+  if (inCrowd) camera.position.set(0, 6, 0);
+  else camera.position.set(0, 1.85 * radius, 0.01);
+  camera.lookAt(0, 0, inCrowd ? -20 : 0);
+  runtime.camera = camera;
+}
+
+globalThis.bench = {
+  async startInPage({ style, ...work }) {
+    await setUp(work);
+    const { mesh, update } = inPageCrowd(style, APPEARANCES.tetrahedron(), work.count, work.updatesPerSecond);
+    runtime.scene.add(mesh);
+    runtime.on("frame", update);
+  },
+
+  async startSkein({ appearance = "tetrahedron", ...work }) {
+    await setUp(work);
+    const worker = () => new Worker(new URL("./producer.js", import.meta.url), { type: "module" });
+    source = await openChannel(runtime, { worker, name: "producer", maxEntities: work.count });
+    source.draw(0, APPEARANCES[appearance]());
+  },
+
+  async startZone({ url, options, ...work }) {
+    await setUp(work);
+    source = await connectZone(runtime, url, options);
+    for (let entityClass = 0; entityClass < 6; entityClass++)
+      source.draw(entityClass, APPEARANCES.tetrahedron());
+  },
+
+  call: (...call) => source.call(...call),
+  count: () => source.count,
+  stats: () => source.stats(),
+
+  /** Draws for a while, and returns each frame's time and cost. */
+  async run({ seconds, fewestFrames = 3 }) {
+    const [times, costs] = [new Float64Array(MOST_FRAMES), new Float64Array(MOST_FRAMES)];
+    let frames = 0;
+    runtime.start();
+    // The first frames after a pause catch up, and are no part of the steady state.
+    for (let frame = 0; frame < fewestFrames; frame++) await nextFrame();
+    const overflows = source?.layer.reader.overflows;
+    runtime.stats();
+    const stop = runtime.on("frame", (frame) => {
+      times[frames] = frame.time;
+      costs[frames++] = frame.lastMainThreadMs;
+    });
+    await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+    while (frames < fewestFrames) await nextFrame();
+    stop();
+    runtime.stop();
+    return {
+      costs: [...costs.subarray(0, frames)],
+      intervals: Array.from({ length: frames - 1 }, (_, frame) => times[frame + 1] - times[frame]),
+      overflows: source && source.layer.reader.overflows - overflows,
+      workerBusyPercent: runtime.stats().threads[1]?.busyPercent,
+    };
+  },
+
+  async countFrames(seconds) {
+    let frames = 0;
+    const stop = runtime.on("frame", () => frames++);
+    runtime.start();
+    await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+    runtime.stop();
+    stop();
+    return frames;
+  },
+
+  /** Heaps and buffers of the page and its worker. The browser counts shared memory once for each. */
+  async measureMemory() {
+    const { bytes } = await performance.measureUserAgentSpecificMemory();
+    const { tableBuffers, reader } = source.layer;
+    return [...tableBuffers, ...reader.rings].reduce((left, { buffer }) => left - buffer.byteLength, bytes);
+  },
+
+  async timePicks(count) {
+    const milliseconds = [];
+    runtime.start();
+    for (let pick = 0; pick <= count; pick++) {
+      const start = performance.now();
+      if ((await runtime.pick(innerWidth / 2 + pick, innerHeight / 2)) === null)
+        throw new Error("A pick missed.");
+      milliseconds.push(performance.now() - start);
+    }
+    runtime.stop();
+    // The first one compiles a shader.
+    return milliseconds.slice(1);
+  },
+};

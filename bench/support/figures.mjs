@@ -1,0 +1,20 @@
+import { importSource } from "../../scripts/import-source.mjs";
+
+export const { meanAndP99 } = await importSource("src/shared/summarise.ts");
+
+/** One row's figures, from the pooled frames of several `bench.run`s. */
+export function frameFigures(runs) {
+  const costs = runs.flatMap((run) => run.costs);
+  const intervals = runs.flatMap((run) => run.intervals);
+  const { mean, p99 } = meanAndP99(costs);
+  return { fps: 1000 / meanAndP99(intervals).mean, mainMs: mean, mainP99Ms: p99, frames: costs.length };
+}
+
+/** Starts the crowd in a Skein page of `entities/page.js`, and resolves when all of it is live. */
+export async function populate(page, count, spawnsPerSecond = 2e6) {
+  await page.evaluate((given) => bench.call("populate", ...given), [count, spawnsPerSecond]);
+  await page.waitForFunction((count) => bench.count() === count, count, { polling: 50, timeout: 120_000 });
+}
+
+export const FULL_HD = { width: 1920, height: 1080 };
+export const TINY = { width: 320, height: 180 };

@@ -1,0 +1,1 @@
+export { type Channel, type ChannelOptions, openChannel } from "./channel.ts";

@@ -1,0 +1,134 @@
+import { atomicAdd, bool, Fn, If, instanceIndex, Loop, uint, uniform } from "three/tsl";
+import {
+  type Camera,
+  type ComputeNode,
+  Frustum,
+  Matrix4,
+  type Node,
+  Vector4,
+  type WebGPURenderer,
+} from "three/webgpu";
+import { StorageBuffer } from "../gpu/storage-buffer.ts";
+import { type CullPlan, DRAW_WORDS, INSTANCE_COUNT, PLAN } from "./cull-plan.ts";
+import type { FrameUniforms } from "./motion.ts";
+import { type SlotQuads, shownPose } from "./motion-nodes.ts";
+import { isAlive, kindOf } from "./record-nodes.ts";
+import { largestOf } from "./sight.ts";
+
+const WORKGROUP = 256;
+const frustum = new Frustum();
+const matrix = new Matrix4();
+
+export interface CullInputs {
+  renderer: WebGPURenderer;
+  frame: FrameUniforms;
+  plan: CullPlan;
+  planBuffer: StorageBuffer<"vec4">;
+  quadsOf(slot: Node<"uint">): SlotQuads;
+}
+
+/** The slots that one camera sees, by kind and level, and the indirect draws that count them. */
+export class CullView {
+  readonly list: StorageBuffer<"uint">;
+  readonly draws: StorageBuffer<"uint">;
+  /** False once the poses have moved on. */
+  isFresh = false;
+
+  private readonly culledFor = new Matrix4();
+  private readonly planes = frustum.planes.map(() => uniform(new Vector4()));
+  private readonly slotCount = uniform(0, "uint");
+  private readonly workgroups = [0, 1, 1];
+  private readonly passes: ComputeNode[];
+
+  constructor(private readonly inputs: CullInputs) {
+    this.list = new StorageBuffer(inputs.renderer, "uint", "skein visible", 4 * WORKGROUP);
+    this.draws = new StorageBuffer(inputs.renderer, "uint", "skein draws", inputs.plan.draws.byteLength);
+    this.passes = [this.cullPass()];
+  }
+
+  /** `layerMatrix` takes the layer's positions to the scene. Does nothing if the list is right already. */
+  cull(camera: Camera, layerMatrix: Matrix4, slotCount: number): void {
+    matrix.multiplyMatrices(camera.matrixWorldInverse, layerMatrix).premultiply(camera.projectionMatrix);
+    if (this.isFresh && matrix.equals(this.culledFor)) return;
+    this.isFresh = true;
+    this.culledFor.copy(matrix);
+    this.setPlanes(camera);
+
+    const { plan, renderer } = this.inputs;
+    this.list.reserve(4 * plan.listLength);
+    this.draws.reserve(4 * plan.drawWords);
+    this.draws.write(0, plan.draws, 0, plan.drawWords);
+    if (slotCount === 0) return;
+    this.slotCount.value = slotCount;
+    this.workgroups[0] = Math.ceil(slotCount / WORKGROUP);
+    void renderer.compute(this.passes, this.workgroups);
+  }
+
+  dispose(): void {
+    for (const resource of [...this.passes, this.list, this.draws]) resource.dispose();
+  }
+
+  private setPlanes(camera: Camera): void {
+    frustum.setFromProjectionMatrix(matrix, camera.coordinateSystem, camera.reversedDepth);
+    for (let side = 0; side < this.planes.length; side++) {
+      const { normal, constant } = frustum.planes[side]!;
+      const plane = this.planes[side]!.value;
+      // Several views in one camera have no single frustum, and an infinite one has no far plane.
+      if ("isArrayCamera" in camera || !Number.isFinite(constant)) plane.set(0, 0, 0, 1);
+      else {
+        plane.x = normal.x;
+        plane.y = normal.y;
+        plane.z = normal.z;
+        plane.w = constant;
+      }
+    }
+  }
+
+  private cullPass(): ComputeNode {
+    const { frame, planBuffer, quadsOf } = this.inputs;
+    const draws = this.draws.node.toAtomic();
+    const countIn = (draw: Node<"uint">) =>
+      atomicAdd(draws.element(draw.mul(uint(DRAW_WORDS)).add(uint(INSTANCE_COUNT))), uint(1));
+
+    return Fn(() => {
+      const slot = quadsOf(instanceIndex);
+      const planned = (vector: number) =>
+        planBuffer.node.element(kindOf(slot).mul(uint(PLAN.vectors)).add(uint(vector)));
+      const pose = shownPose(slot, frame, { low: frame.originLow, high: frame.originHigh });
+      const position = pose.position.toVar();
+      const radius = largestOf(pose.scale).mul(planned(PLAN.range).x).toVar();
+      const { pixels, isInRange } = frame.sight.judge(position, radius, planned(PLAN.range).y);
+      const isInView = this.planes.reduce(
+        (inside: Node<"bool">, plane) =>
+          inside.and(plane.xyz.dot(position).add(plane.w).greaterThanEqual(radius.negate())),
+        bool(true),
+      );
+
+      If(instanceIndex.lessThan(this.slotCount).and(isAlive(slot)).and(isInRange).and(isInView), () => {
+        const limits = planned(PLAN.belowPixels).toVar();
+        const ofLevel = (vector: number) => {
+          const { x, y, z, w } = planned(vector).toVar();
+          const below = (limit: Node<"float">) => pixels.lessThan(limit);
+          return uint(
+            below(limits.w).select(w, below(limits.z).select(z, below(limits.y).select(y, x))),
+          ).toVar();
+        };
+        const [listStart, firstDraw, drawCount] = [
+          ofLevel(PLAN.listStart),
+          ofLevel(PLAN.firstDraw),
+          ofLevel(PLAN.drawCount),
+        ];
+        // A kind that is not culled has no draws here.
+        If(drawCount.greaterThan(uint(0)), () => {
+          const place = countIn(firstDraw).toVar();
+          this.list.node.element(listStart.add(place)).assign(instanceIndex);
+          Loop({ start: uint(1), end: drawCount, type: "uint" }, ({ i }) => {
+            countIn(firstDraw.add(i));
+          });
+        });
+      });
+    })()
+      .computeKernel([WORKGROUP])
+      .setName("skein cull");
+  }
+}

@@ -1,0 +1,113 @@
+import { uniform } from "three/tsl";
+import { BufferGeometry, type Material, Mesh, type NodeMaterial, NormalBlending } from "three/webgpu";
+import { type Appearance, type DetailLevel, levelsOf } from "./appearance.ts";
+import { entityMaterial } from "./entity-material.ts";
+import { forward } from "./live-view.ts";
+
+/** Below two instances three.js shares one shader among meshes, though each reads its own buffers. */
+export const FEWEST_INSTANCES = 2;
+const SHAPE_KEYS = ["attributes", "index", "morphAttributes", "morphTargetsRelative", "groups", "drawRange"];
+
+/** One level of detail: views of the game's geometry and material, which Skein can add to. */
+export class Level {
+  readonly belowPixels: number;
+  readonly geometry = new BufferGeometry();
+  readonly material: Material | Material[];
+  /** Where its instances start in a culled list, and its first indirect draw. */
+  readonly listStart = uniform(0, "uint");
+  firstDraw = 0;
+  private readonly source: BufferGeometry;
+
+  constructor({ belowPixels, geometry, material }: Required<DetailLevel>) {
+    this.belowPixels = belowPixels;
+    this.material = Array.isArray(material) ? material.map(entityMaterial) : entityMaterial(material);
+    this.source = geometry;
+    forward(this.geometry, geometry, SHAPE_KEYS);
+    geometry.addEventListener("dispose", this.freeBuffers);
+  }
+
+  get vertexCount(): number {
+    return (this.geometry.index ?? this.geometry.attributes.position)?.count ?? 0;
+  }
+
+  dispose(): void {
+    this.source.removeEventListener("dispose", this.freeBuffers);
+    // A mesh of the game's that shares these buffers has them uploaded again.
+    this.freeBuffers();
+    for (const material of [this.material].flat()) material.dispose();
+  }
+
+  private readonly freeBuffers = (): void => this.geometry.dispose();
+}
+
+/** How one kind is drawn: one mesh, with a child for each further level where the GPU chooses among them. */
+export class KindDraw {
+  readonly levels: Level[];
+  readonly meshes: Mesh[];
+  readonly radius: number;
+  readonly maxDistance: number;
+  readonly isCulled: boolean;
+  /** What else was made for this draw alone. */
+  readonly owned: { dispose(): void }[] = [];
+
+  constructor(
+    readonly kind: number,
+    appearance: Appearance,
+    canCull: boolean,
+  ) {
+    const levels = levelsOf(appearance);
+    const materials = levels.flatMap(({ material }) => material);
+    const { castShadow = true, receiveShadow = true, maxDistance = Number.POSITIVE_INFINITY } = appearance;
+    this.levels = levels.map((level) => new Level(level));
+    this.radius =
+      appearance.radius ?? Math.max(...levels.map(reachOf)) * (materials.some(movesVertices) ? 2 : 1);
+    this.maxDistance = maxDistance;
+    // Culling shuffles the instances on every frame, and blended ones that overlap would flicker.
+    const needsOrder = levels.length === 1 && materials.some(isBlended);
+    this.isCulled =
+      canCull && !needsOrder && !materials.some((material) => "wireframe" in material && material.wireframe);
+
+    this.meshes = this.levels.slice(0, this.isCulled ? undefined : 1).map(({ geometry, material }) =>
+      // three.js would cull by the bounds of one model at the origin; only the GPU knows the poses.
+      Object.assign(new Mesh(geometry, material), { frustumCulled: false, count: FEWEST_INSTANCES }),
+    );
+    Object.assign(this.mesh, { name: `Class ${kind}`, castShadow, receiveShadow });
+    for (const simpler of this.meshes.slice(1)) {
+      forward(simpler, this.mesh, ["castShadow", "receiveShadow", "layers", "renderOrder"]);
+      this.mesh.add(simpler);
+    }
+  }
+
+  get mesh(): Mesh {
+    return this.meshes[0]!;
+  }
+
+  /** Without culling, the whole kind takes the best level that keeps it within `vertexBudget`. */
+  drawAll(count: number, vertexBudget: number): void {
+    const { levels, mesh } = this;
+    let level = 0;
+    while (level < levels.length - 1 && count * levels[level]!.vertexCount > vertexBudget) level++;
+    mesh.geometry = levels[level]!.geometry;
+    mesh.material = levels[level]!.material;
+    mesh.count = Math.max(FEWEST_INSTANCES, count);
+  }
+
+  dispose(): void {
+    this.mesh.removeFromParent();
+    for (const resource of [...this.levels, ...this.owned]) resource.dispose();
+  }
+}
+
+function reachOf({ geometry }: DetailLevel): number {
+  if (geometry.boundingSphere === null) geometry.computeBoundingSphere();
+  return geometry.boundingSphere!.center.length() + geometry.boundingSphere!.radius;
+}
+
+function movesVertices(material: Material): boolean {
+  const { positionNode, displacementMap } = material as NodeMaterial & { displacementMap?: unknown };
+  return Boolean(positionNode ?? displacementMap);
+}
+
+function isBlended(material: Material): boolean {
+  return material.transparent && material.blending === NormalBlending;
+}
