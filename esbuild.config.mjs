@@ -14,6 +14,7 @@ const browser = {
   entry: {
     index: "src/main/index.ts",
     net: "src/main/net/index.ts",
+    "net-worker": "src/workers/net/index.ts",
     operator: "src/main/operator/index.ts",
     channel: "src/main/channel/index.ts",
     "channel-worker": "src/workers/channel/index.ts",

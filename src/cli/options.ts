@@ -2,7 +2,15 @@
 
 import { InvalidArgumentError, Option } from "commander";
 import { LOOPBACK } from "../server/http/listen.ts";
-import { MAX_SEED } from "../server/zone/options.ts";
+import { MAX_DELAY_MS } from "../server/zone/link-simulator.ts";
+import {
+  MAX_CLIENTS,
+  MAX_SEED,
+  MAX_TOLERANCE,
+  MIN_BYTES_PER_SECOND,
+  MIN_TOLERANCE,
+  type ZoneOptions,
+} from "../server/zone/options.ts";
 import { MAX_ENTITIES } from "../server/zone/source.ts";
 import { DIALECT_NAMES, type DialectName, STANDARD_ZONE_CAPACITY } from "../shared/zone-terms.ts";
 
@@ -34,7 +42,10 @@ export function jsonOption(): Option {
 
 /** For commands that read records. */
 export function dialectChoiceOption(): Option {
-  return new Option("--dialect <name>", "how to read records; auto takes bare ones as adr, framed as fabric")
+  return new Option(
+    "--dialect <name>",
+    "auto knows packed, and takes other bare records as adr, framed as fabric",
+  )
     .choices(["auto", ...DIALECT_NAMES])
     .default("auto");
 }
@@ -50,6 +61,42 @@ export interface ZoneFlags {
   seed: number;
   host: string;
   webtransport: boolean;
+  token?: string;
+  maxClients?: number;
+  tolerance?: number;
+  budget?: number;
+  loss?: number;
+  delay?: number;
+  jitter?: number;
+  reorder?: number;
+  bandwidth?: number;
+}
+
+export function fromZoneFlags({
+  tolerance,
+  budget,
+  loss,
+  delay,
+  jitter,
+  reorder,
+  bandwidth,
+  ...rest
+}: ZoneFlags): ZoneOptions {
+  const link = { loss, delayMs: delay, jitterMs: jitter, reorder, bytesPerSecond: bandwidth };
+  const isSimulated = Object.values(link).some((value) => value !== undefined);
+  return {
+    ...rest,
+    toleranceMetres: tolerance,
+    bytesPerSecond: budget,
+    link: isSimulated ? link : undefined,
+  };
+}
+
+/** A parser for `0.05` and `5%`. */
+function share(text: string): number {
+  const value = text.endsWith("%") ? parseDecimal(text.slice(0, -1)) / 100 : parseDecimal(text);
+  if (value >= 0 && value <= 1) return value;
+  throw new InvalidArgumentError("Give a share from 0 to 1, or a percentage such as 5%.");
 }
 
 export function zoneOptions(): Option[] {
@@ -57,14 +104,30 @@ export function zoneOptions(): Option[] {
     new Option("--entities <count>", "the size of the swarm")
       .argParser(wholeNumber(0, MAX_ENTITIES))
       .default(STANDARD_ZONE_CAPACITY),
-    new Option("--dialect <name>", "how the zone writes records").choices(DIALECT_NAMES).default("adr"),
-    new Option("--seed <number>", "the same seed gives the same swarm")
+    new Option("--dialect <name>", "how the zone writes records").choices(DIALECT_NAMES).default("packed"),
+    new Option("--seed <number>", "the same seed gives the same swarm and simulated link")
       .argParser(wholeNumber(0, MAX_SEED))
       .default(1),
     new Option("--host [address]", "the address to listen on; alone, every interface")
       .preset("0.0.0.0")
       .default(LOOPBACK),
     new Option("--no-webtransport", "serve WebSocket only"),
+    new Option("--token <text>", "let in only the clients that give this"),
+    new Option("--max-clients <count>", "default: 256").argParser(wholeNumber(1, MAX_CLIENTS)),
+    new Option("--tolerance <metres>", "packed: how wrong a client may get (default: 0.03)").argParser(
+      numberBetween(MIN_TOLERANCE, MAX_TOLERANCE),
+    ),
+    new Option(
+      "--budget <bytes>",
+      "packed: the most that a client is sent a second (default: 1e7)",
+    ).argParser(wholeNumber(MIN_BYTES_PER_SECOND, 2e9)),
+    ...[
+      new Option("--loss <share>", "packets that vanish, as 0.05 or 5%").argParser(share),
+      new Option("--delay <ms>", "one way").argParser(numberBetween(0, MAX_DELAY_MS)),
+      new Option("--jitter <ms>", "up to this much more delay").argParser(numberBetween(0, MAX_DELAY_MS)),
+      new Option("--reorder <share>", "packets that later ones overtake").argParser(share),
+      new Option("--bandwidth <bytes>", "what the link carries a second").argParser(wholeNumber(1000, 2e9)),
+    ].map((option) => option.helpGroup("A simulated link, for each client and in each direction:")),
   ];
 }
 

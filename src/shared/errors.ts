@@ -5,9 +5,11 @@ export type ErrorCode =
   | "bad-file"
   | "bad-record"
   | "bad-source"
+  | "bad-token"
   | "build-failed"
   | "connect-failed"
   | "connection-lost"
+  | "connection-refused"
   | "discovery-failed"
   | "disposed"
   | "entity-limit"
@@ -15,17 +17,20 @@ export type ErrorCode =
   | "gpu-lost"
   | "handshake-failed"
   | "listen-failed"
+  | "message-limit"
   | "no-browser"
   | "no-deno"
   | "no-gpu"
   | "not-isolated"
   | "port-in-use"
   | "stale-handle"
+  | "unknown-version"
   | "velocity-mismatch"
   | "worker-crashed"
   | "worker-not-found"
   | "worker-not-isolated"
-  | "worker-timeout";
+  | "worker-timeout"
+  | "zone-full";
 
 /** Skein's one error class. The message gives the cause, then the fix. */
 export class SkeinError extends Error {

@@ -1,8 +1,9 @@
 // What the page and the net worker say to each other.
 
 import type { ChannelBuffer } from "./channel/header.ts";
+import type { Triple } from "./vectors.ts";
 import type { PackedError } from "./worker-contract.ts";
-import type { DialectChoice, DialectName, ZoneEntity } from "./zone-terms.ts";
+import type { DialectChoice, DialectName, PlayerCommand, ZoneEntity } from "./zone-terms.ts";
 
 export type Transport = "webtransport" | "websocket";
 
@@ -28,6 +29,16 @@ export interface NetSettings {
   dialect: DialectChoice;
   maxEntities: number;
   expirySeconds: number;
+  keepRecords: boolean;
+  token?: string;
+  /** See net-board.ts. */
+  board: Float64Array;
+}
+
+/** Who and where a player is, in the dialects that leave it to the client. */
+export interface PlayRequest {
+  number: number;
+  position: Triple;
 }
 
 export interface ZoneStatus {
@@ -46,19 +57,22 @@ export interface ZoneStatus {
 
 /** Totals since the zone was opened. */
 export interface ZoneStats {
-  /** Null until a datagram has been read, where the choice is automatic. */
-  dialect: DialectName | null;
+  /** Null until a datagram has been read, where the choice is automatic. A game's own dialect gives its name. */
+  dialect: DialectName | (string & {}) | null;
   /** Datagrams, or WebSocket messages. */
   datagrams: number;
   bytes: number;
   /** Records that were applied. */
   records: number;
-  /** Datagrams of a wrong length, and records with an impossible position. */
+  /** Malformed datagrams, and records with an impossible position. */
   rejected: number;
   /** Records that were older than their entity's last. */
   outdated: number;
   /** Records of new entities past the limit. */
   refused: number;
+  /** `packed` only, and the present value: the round trip, and the jitter buffer. */
+  roundTripMs: number | null;
+  bufferMs: number | null;
 }
 
 /** Apply `removed` first: an id is in both when its entity was replaced or changed class. */
@@ -84,11 +98,17 @@ export interface NetApi {
   watchChanges(enabled: boolean): void;
   /** Call after a `changes` notice. Changes coalesce until then, so a busy page builds no queue. */
   takeChanges(): PackedChanges;
+  /** Without a request, the player leaves. */
+  play(request: PlayRequest | undefined): void;
+  command(command: PlayerCommand): void;
+  sendMessage(bytes: Uint8Array): void;
 }
 
 export type NetNotice =
   | { type: "buffer"; buffer: ChannelBuffer }
   | { type: "status"; status: ZoneStatus; error?: PackedError }
   | { type: "warning"; error: PackedError }
-  | { type: "dialect"; dialect: DialectName }
+  | { type: "dialect"; dialect: string }
+  | { type: "avatar"; id: number | null }
+  | { type: "message"; bytes: Uint8Array }
   | { type: "changes" };

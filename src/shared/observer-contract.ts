@@ -8,6 +8,7 @@ export interface ObserveRequest {
   url: string;
   certHash?: string;
   websocket?: string;
+  token?: string;
   transport: Transport | "auto";
   dialect: DialectChoice;
   backend: "auto" | "webgpu" | "webgl2";

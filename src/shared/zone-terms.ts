@@ -4,12 +4,17 @@
 import { checkInteger, SkeinError } from "./errors.ts";
 import type { Triple } from "./vectors.ts";
 
-export const DIALECT_NAMES = ["adr", "fabric", "xr-grid"] as const;
+/** The dialects whose records are 100 bytes. */
+export const RECORD_DIALECT_NAMES = ["adr", "fabric", "xr-grid"] as const;
+export type RecordDialectName = (typeof RECORD_DIALECT_NAMES)[number];
+export const DIALECT_NAMES = [...RECORD_DIALECT_NAMES, "packed"] as const;
 export type DialectName = (typeof DIALECT_NAMES)[number];
-/** `auto` reads bare datagrams as `adr` and framed ones as `fabric`. */
+/** `auto` knows a `packed` zone by its offer. It reads other bare datagrams as `adr`, and framed ones as `fabric`. */
 export type DialectChoice = DialectName | "auto";
 
 export const TICKS_PER_SECOND = 20;
+/** How long a `packed` record is extrapolated. */
+export const PACKED_HORIZON_SECONDS = 3;
 /** How many entities a V-Sekai zone holds; load is measured against it unless a zone states its own. */
 export const STANDARD_ZONE_CAPACITY = 1800;
 
@@ -38,10 +43,33 @@ export interface ZoneEntity {
   position: Triple;
   velocity: Triple;
   acceleration: Triple;
-  /** A quaternion. Only `xr-grid` carries one; the other dialects give the identity. */
+  /** A quaternion. Only `packed` and `xr-grid` carry one; the others give the identity. */
   rotation: [x: number, y: number, z: number, w: number];
-  /** The record's last 56 bytes, as 14 little-endian words. */
+  /** 14 words: class, owner and flags, then the game's own. */
   payload: number[];
+}
+
+/** Players' numbers that Skein hands out or picks. Lower ones are left to a zone's own entities. */
+export const FIRST_PLAYER_NUMBER = 10_000;
+export const LAST_PLAYER_NUMBER = 65_535;
+
+/** The commands of CH_PLAYER. `color` is `0xRRGGBBAA`, and `asset` has 64 bits. */
+export type PlayerCommand =
+  | { type: "heartbeat" }
+  | { type: "ragdoll" }
+  | { type: "nudge"; target: number }
+  | { type: "knot"; stroke: number; color: number }
+  | { type: "asset"; asset: bigint; position: Triple };
+
+export const MAX_MESSAGE_BYTES = 1000;
+
+export function checkMessageSize({ length }: Uint8Array): void {
+  if (length <= MAX_MESSAGE_BYTES) return;
+  throw new SkeinError(
+    "message-limit",
+    `A message of ${length} bytes is over the limit of ${MAX_MESSAGE_BYTES}.`,
+    "Send it in parts; they arrive in order.",
+  );
 }
 
 /** One entry of `GET /shards`. The fields after `map` are Skein's own additions. */

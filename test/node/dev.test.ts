@@ -15,7 +15,17 @@ afterAll(() => browser.close(), 60_000);
 
 async function startDev(files, ...args) {
   const folder = temporaryFolder(files);
-  const flags = ["--port", "0", "--no-open", "--no-webtransport", "--entities", "5", "--json"];
+  const flags = [
+    "--dialect",
+    "adr",
+    "--port",
+    "0",
+    "--no-open",
+    "--no-webtransport",
+    "--entities",
+    "5",
+    "--json",
+  ];
   const skein = startSkein(["dev", ...flags, ...args], { cwd: folder });
   const save = (name, contents) => writeFileSync(join(folder, name), contents);
   return { ...skein, ...(await skein.ready()), folder, save };

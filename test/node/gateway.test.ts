@@ -2,9 +2,15 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { launchBrowser } from "../../src/cli/browser/launch.ts";
-import { TickDatagrams } from "../../src/server/gateway/deno/tick-datagrams.ts";
+import { Batch } from "../../src/server/records/feed.ts";
 import { eventually, isRunning, traceableDeno } from "./support/processes.ts";
-import { connectWebSocket, connectWebTransport, startTestZone } from "./support/zone-clients.ts";
+import {
+  connectWebSocket,
+  connectWebTransport,
+  startTestZone as startAnyZone,
+} from "./support/zone-clients.ts";
+
+const startTestZone = (options) => startAnyZone({ dialect: "adr", ...options });
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -49,7 +55,7 @@ test("Chromium receives all 1,800 entities, 12 to a datagram", async () => {
 
 test("datagrams shrink to fit a narrower path", () => {
   const sizes = (framed, limit) =>
-    new TickDatagrams(new Uint8Array(2500), framed).fitting(limit).map(({ length }) => length);
+    new Batch(new Uint8Array(2500), framed).fitting(limit).map(({ length }) => length);
   expect(sizes(false, 1400)).toEqual([1200, 1200, 100]);
   expect(sizes(true, 1203)).toEqual([1203, 1203, 103]);
   expect(sizes(true, 1202)).toEqual([1103, 1103, 303]);
@@ -83,7 +89,9 @@ test("clients beyond the limit, or with a wrong hash, do not get in", async () =
   await eventually(() => expect(clients[0].seen().ids).toBe(5));
   clients.push(connectWebTransport(zone));
   await eventually(() => expect(clients[1].seen().ids).toBe(5));
-  expect(await connectWebTransport(zone).exited).toBe(1);
+  const surplus = connectWebTransport(zone);
+  await surplus.exited;
+  expect(surplus.seen().ids).toBe(0);
   expect(zone.clients.webtransport).toBe(2);
 });
 

@@ -2,15 +2,28 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { EPOCH_MASK, IDENTITY } from "../../src/shared/channel/record.ts";
 import { Ingest } from "../../src/workers/net/core/ingest.ts";
+import { Roster } from "../../src/workers/net/core/roster.ts";
 import { openChannel, read } from "../support/mirror.js";
 import { bare, framed } from "../support/records.js";
 
 function setUp(options) {
   const channel = openChannel(options);
   const warnings = [];
-  const ingest = new Ingest(channel.writer, (error) => warnings.push(error));
+  const roster = new Roster(channel.writer, (error) => warnings.push(error));
+  const ingest = new Ingest(roster);
   const row = (id) => (channel.table.readId(id) ? channel.table.row : undefined);
-  return { ...channel, ingest, warnings, row, xOf: (id) => row(id) && read(row(id), "Position").x };
+  const inspect = (id) => ingest.describe(channel.writer.find(id));
+  const inspectAll = () => Array.from(roster.liveSlots(), (slot) => ingest.describe(slot));
+  return {
+    ...channel,
+    ingest,
+    roster,
+    inspect,
+    inspectAll,
+    warnings,
+    row,
+    xOf: (id) => row(id) && read(row(id), "Position").x,
+  };
 }
 
 /** Sends one record for each tick, 50 ms apart, with its index as x. Returns the x shown after each. */
@@ -50,24 +63,29 @@ describe("ordering", () => {
   });
 
   test("orders each entity by its own clock, and forgets clocks on a new link", () => {
-    const { ingest, xOf } = setUp();
+    const { ingest, roster, xOf } = setUp();
     ingest.receive(bare({ id: 1, tick: 9000 }, { id: 2, tick: 3 }), 0);
     ingest.receive(bare({ id: 2, tick: 4, position: [2, 0, 0] }), 1);
     ingest.startLink("auto");
     ingest.receive(bare({ id: 1, tick: 1, position: [1, 0, 0] }), 2);
-    expect([xOf(1), xOf(2), ingest.stats.outdated]).toEqual([1, 2, 0]);
+    expect([xOf(1), xOf(2), roster.stats.outdated]).toEqual([1, 2, 0]);
   });
 });
 
 describe("entities", () => {
   test("reach the game with every field", () => {
-    const { ingest, row } = setUp();
+    const { ingest, inspect, row } = setUp();
     const entity = { id: -7, entityClass: 2, owner: 513, flags: 9, tick: 77, position: [1.1, -2, 1e7] };
     const payload = Array.from({ length: 13 }, (_, word) => 0xf0000000 + word);
     // Behind other bytes, as a transport may hand it over.
-    const chunk = Uint8Array.of(1, 2, 3, ...bare({ ...entity, velocity: [150, 0, -7], acceleration: [0, -2000, 0], payload }));
+    const chunk = Uint8Array.of(
+      1,
+      2,
+      3,
+      ...bare({ ...entity, velocity: [150, 0, -7], acceleration: [0, -2000, 0], payload }),
+    );
     ingest.receive(chunk.subarray(3), 0);
-    expect(ingest.inspect(-7)).toEqual({
+    expect(inspect(-7)).toEqual({
       id: -7,
       class: 2,
       owner: 513,
@@ -84,22 +102,22 @@ describe("entities", () => {
   });
 
   test("are adr when bare and fabric when framed", () => {
-    const { ingest, row } = setUp();
+    const { ingest, inspect, row } = setUp();
     ingest.receive(bare({ id: 1, velocity: [3277, 0, 0] }), 0);
     ingest.receive(framed({ id: 2, velocity: [3277, 0, 0] }, { id: 1_000_001, payload: [0x112233ff] }), 0);
-    expect(ingest.inspect(1).velocity[0]).toBe(32.77);
-    expect(ingest.inspect(2).velocity[0]).toBeCloseTo(1.0001, 4);
+    expect(inspect(1).velocity[0]).toBe(32.77);
+    expect(inspect(2).velocity[0]).toBeCloseTo(1.0001, 4);
     expect([row(1_000_001).kind, row(1_000_001).color]).toEqual([3, 0x112233]);
   });
 
   test("expire when silent, even if outdated records still come", () => {
-    const { ingest, table } = setUp();
+    const { ingest, inspectAll, table } = setUp();
     ingest.receive(bare({ id: 1 }, { id: 2 }, { id: 3, tick: 50 }), 0);
     ingest.receive(bare({ id: 2 }, { id: 3, tick: 40 }), 1500);
     ingest.expire(2000, 2000);
     expect(table.count).toBe(3);
     ingest.expire(2001, 2000);
-    expect(ingest.inspectAll().map(({ id }) => id)).toEqual([2]);
+    expect(inspectAll().map(({ id }) => id)).toEqual([2]);
   });
 
   test("glide over a small correction, and jump after a long gap or a long way", () => {
@@ -108,41 +126,50 @@ describe("entities", () => {
       ingest.receive(bare({ id: 1, tick, position: [x, 0, 0] }), now);
       return row(1).words[IDENTITY] & EPOCH_MASK;
     };
-    const epochs = [epochAfter(1, 0, 0), epochAfter(2, 1, 50), epochAfter(3, 90, 100), epochAfter(900, 91, 150)];
+    const epochs = [
+      epochAfter(1, 0, 0),
+      epochAfter(2, 1, 50),
+      epochAfter(3, 90, 100),
+      epochAfter(900, 91, 150),
+    ];
     expect(epochs.map((epoch) => (epoch - epochs[0]) >> 22)).toEqual([0, 0, 1, 2]);
   });
 
   test("keep their heading when they stop", () => {
-    const { ingest, row } = setUp();
-    ingest.facesVelocity[0] = 1;
+    const { ingest, roster, row } = setUp();
+    roster.facesVelocity[0] = 1;
     ingest.receive(bare({ id: 1, velocity: [-100, 0, 0] }), 0);
     ingest.receive(bare({ id: 1 }), 50);
     expect(read(row(1), "Rotation").y).toBeCloseTo(Math.SQRT1_2, 3);
   });
 
   test("are logged only on request, with changes that cancel left out", () => {
-    const { ingest } = setUp();
-    const take = () => Object.values(ingest.changes.take()).map((array) => [...array]);
+    const { ingest, roster } = setUp();
+    const take = () => Object.values(roster.changes.take()).map((array) => [...array]);
     ingest.receive(bare({ id: 1 }, { id: 2, entityClass: 1 }), 0);
-    expect(ingest.changes).toBeUndefined();
-    ingest.watchChanges(true);
+    expect(roster.changes).toBeUndefined();
+    roster.watchChanges(true);
     expect(take()).toEqual([[], [1, 2], [0, 1]]);
     ingest.receive(bare({ id: 3 }), 10);
     ingest.receive(framed({ id: 2, entityClass: 5 }, { id: 2 ** 32 - 1 }), 3000);
     ingest.expire(3000, 2000);
-    expect(take()).toEqual([[2, 1], [2, 2 ** 32 - 1], [5, 0]]);
+    expect(take()).toEqual([
+      [2, 1],
+      [2, 2 ** 32 - 1],
+      [5, 0],
+    ]);
   });
 });
 
 describe("bad input", () => {
   test("is counted, reported once and skipped, while good records carry on", () => {
-    const { ingest, warnings } = setUp();
+    const { ingest, roster, inspectAll, warnings } = setUp();
     for (const bad of [Number.NaN, 1 / 0, 1e300]) {
       ingest.receive(new Uint8Array(99), 0);
       ingest.receive(bare({ id: 1 }, { id: 2, position: [0, bad, 0] }, { id: 3 }), 0);
     }
-    expect(ingest.stats).toMatchObject({ datagrams: 6, rejected: 6, records: 6 });
-    expect(ingest.inspectAll().map(({ id }) => id)).toEqual([1, 3]);
+    expect(roster.stats).toMatchObject({ datagrams: 6, rejected: 6, records: 6 });
+    expect(inspectAll().map(({ id }) => id)).toEqual([1, 3]);
     expect(warnings.map(({ problem }) => problem)).toEqual([
       expect.stringContaining("99 bytes"),
       expect.stringContaining("entity 2 (0, NaN, 0) is not finite"),
@@ -150,9 +177,9 @@ describe("bad input", () => {
   });
 
   test("entities past the limit are refused, and take no memory", () => {
-    const { ingest, warnings, writer } = setUp({ maxEntities: 300 });
+    const { ingest, roster, warnings, writer } = setUp({ maxEntities: 300 });
     for (let id = 0; id < 20_000; id++) ingest.receive(bare({ id }), 0);
-    expect([writer.count, writer.slotCount, ingest.stats.refused]).toEqual([300, 512, 19_700]);
+    expect([writer.count, writer.slotCount, roster.stats.refused]).toEqual([300, 512, 19_700]);
     expect(warnings.map(({ message }) => message)).toEqual([expect.stringContaining("the limit is 300")]);
   });
 
@@ -162,18 +189,25 @@ describe("bad input", () => {
   ])("velocities are checked against motion: %s", (_, datagram, expected) => {
     const { ingest, warnings } = setUp();
     for (let tick = 0; tick < 200; tick++) {
-      ingest.receive(datagram({ id: 1, tick, position: [tick / 20, 0, 0], velocity: [3277, 0, 0] }), 50 * tick);
+      ingest.receive(
+        datagram({ id: 1, tick, position: [tick / 20, 0, 0], velocity: [3277, 0, 0] }),
+        50 * tick,
+      );
       ingest.checkVelocities();
     }
     expect(warnings.map(({ message }) => message)).toEqual(expected);
   });
 
   test("no bytes throw, or disturb an entity that they do not name", () => {
-    const { ingest, table } = setUp({ maxEntities: 5000 });
+    const { ingest, inspectAll, table } = setUp({ maxEntities: 5000 });
     const bystander = 0x5eed5eed;
     ingest.receive(bare({ id: bystander, position: [1, 2, 3] }), 0);
     const mutated = fc
-      .tuple(fc.constantFrom(bare, framed), fc.array(fc.tuple(fc.nat(302), fc.nat(255))), fc.option(fc.nat(303)))
+      .tuple(
+        fc.constantFrom(bare, framed),
+        fc.array(fc.tuple(fc.nat(302), fc.nat(255))),
+        fc.option(fc.nat(303)),
+      )
       .map(([datagram, edits, cut]) => {
         const bytes = datagram({ id: 1 }, { id: 2 }, { id: 3 });
         for (const [at, value] of edits) bytes[at] = value;
@@ -181,14 +215,18 @@ describe("bad input", () => {
       });
     const noise = fc.uint8Array({ minLength: 200, maxLength: 200 });
     fc.assert(
-      fc.property(fc.oneof(mutated, noise), fc.constantFrom("auto", "adr", "fabric", "xr-grid"), (bytes, dialect) => {
-        ingest.startLink(dialect);
-        ingest.receive(bytes, 1);
-        expect(table.readId(bystander) && read(table.row, "Position")).toEqual({ x: 1, y: 2, z: 3 });
-      }),
+      fc.property(
+        fc.oneof(mutated, noise),
+        fc.constantFrom("auto", "adr", "fabric", "xr-grid"),
+        (bytes, dialect) => {
+          ingest.startLink(dialect);
+          ingest.receive(bytes, 1);
+          expect(table.readId(bystander) && read(table.row, "Position")).toEqual({ x: 1, y: 2, z: 3 });
+        },
+      ),
       { seed: 3, numRuns: 3000 },
     );
-    expect(ingest.inspectAll().every(({ position }) => position.every(Number.isFinite))).toBe(true);
-    expect(ingest.inspectAll()).toHaveLength(table.count);
+    expect(inspectAll().every(({ position }) => position.every(Number.isFinite))).toBe(true);
+    expect(inspectAll()).toHaveLength(table.count);
   });
 });

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { DatagramOpener } from "../../src/shared/wire/datagram.ts";
 import { ENCODERS, EntityState, packClock } from "../../src/shared/wire/encode.ts";
 import { frameRecords } from "../../src/shared/wire/frame.ts";
-import { DIALECT_NAMES } from "../../src/shared/zone-terms.ts";
+import { RECORD_DIALECT_NAMES } from "../../src/shared/zone-terms.ts";
 import { decodeDatagram } from "./support/zone-clients.ts";
 
 const SEEDED = { seed: 20, numRuns: 500 };
@@ -149,7 +149,7 @@ describe("damaged datagrams", () => {
 
   test("are refused, or hold records that lie within them", () => {
     const edits = fc.array(fc.tuple(fc.nat(12), fc.nat(255)), { maxLength: 4 });
-    const choices = fc.constantFrom("auto", ...DIALECT_NAMES);
+    const choices = fc.constantFrom("auto", ...RECORD_DIALECT_NAMES);
     const property = fc.property(
       edits,
       fc.oneof(fc.constant(0), fc.nat(frame.length)),

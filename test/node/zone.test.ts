@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { DIALECT_NAMES } from "../../src/shared/zone-terms.ts";
+import { WebSocket } from "ws";
+import { RECORD_DIALECT_NAMES } from "../../src/shared/zone-terms.ts";
 import { eventually } from "./support/processes.ts";
 import { connectWebSocket, startTestZone } from "./support/zone-clients.ts";
 
-const startWebSocketZone = (options) => startTestZone({ webtransport: false, ...options });
+const startWebSocketZone = (options) => startTestZone({ webtransport: false, dialect: "adr", ...options });
 
-test.each(DIALECT_NAMES)("sends every entity at every tick in %s", async (dialect) => {
+test.each(RECORD_DIALECT_NAMES)("sends every entity at every tick in %s", async (dialect) => {
   const { zone } = await startWebSocketZone({ dialect });
   const client = await connectWebSocket(zone.websocket, dialect);
   await eventually(() => expect(client.recordsByTick.size).toBeGreaterThan(3));
@@ -117,11 +118,14 @@ describe("WebSocket clients", () => {
     expect((await once(client.socket, "close"))[0]).toBe(1009);
   });
 
-  test("are refused at another path, and when the zone is full", async () => {
+  test("are refused at another path, and when the zone has no connection to spare", async () => {
     const { zone } = await startWebSocketZone({ entities: 1, maxClients: 1 });
     await expect(connectWebSocket(`${zone.websocket}s`)).rejects.toThrow("404");
     await connectWebSocket(zone.websocket);
-    await expect(connectWebSocket(zone.websocket)).rejects.toThrow("503");
+    const crowd = Array.from({ length: 40 }, () => once(new WebSocket(zone.websocket), "open"));
+    await expect(Promise.all(crowd)).rejects.toThrow("503");
+    await Promise.allSettled(crowd);
+    expect(zone.clients.websocket).toBe(1);
   });
 });
 

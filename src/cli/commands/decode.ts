@@ -2,8 +2,10 @@ import { Command } from "commander";
 import { SkeinError } from "../../shared/errors.ts";
 import { DatagramOpener } from "../../shared/wire/datagram.ts";
 import { badPosition, describeRecord } from "../../shared/wire/describe.ts";
+import { isPacket } from "../../shared/wire/packed/envelope.ts";
 import { RECORD_BYTES } from "../../shared/wire/record.ts";
 import type { DialectChoice, DialectName, ZoneEntity } from "../../shared/zone-terms.ts";
+import { decodePacked } from "../decode/packed.ts";
 import { readDatagram } from "../decode/read-datagram.ts";
 import { entityTable } from "../entity-table.ts";
 import { dialectChoiceOption, examples, jsonOption } from "../options.ts";
@@ -29,6 +31,9 @@ export function decodeCommand(): Command {
 }
 
 function decode(bytes: Uint8Array, choice: DialectChoice, name: string): Decoded {
+  if (choice === "packed" || (choice === "auto" && isPacket(bytes))) {
+    return { dialect: "packed", entities: decodePacked(bytes, name), rejected: 0 };
+  }
   const opener = new DatagramOpener(choice);
   const fault = opener.open(bytes);
   if (fault) {

@@ -3,7 +3,7 @@ import { Command } from "commander";
 import { findEntry } from "../dev/entry.ts";
 import type { LivePage } from "../dev/live-page.ts";
 import { interrupted } from "../interrupt.ts";
-import { examples, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
+import { examples, fromZoneFlags, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
 import { labelled, printFailure, printProgress, printResult, printWarning } from "../output.ts";
 
 interface Flags extends ZoneFlags {
@@ -38,7 +38,7 @@ async function runDev(given: string | undefined, { port, open, json, ...zoneFlag
 
   const running: { close(): Promise<void> }[] = [];
   try {
-    const zone = await startZone({ ...zoneFlags, port: 0, onWarning: printWarning });
+    const zone = await startZone({ ...fromZoneFlags(zoneFlags), port: 0, onWarning: printWarning });
     running.push(zone);
     const page = await LivePage.start(entry);
     running.push(page);

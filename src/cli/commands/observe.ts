@@ -22,6 +22,7 @@ export function observeCommand(): Command {
     .argument("<url>", "https:// for WebTransport, ws:// or wss:// for WebSocket, or a /shards list", zoneUrl)
     .option("--cert-hash <hex>", "the SHA-256 of the zone's self-signed certificate")
     .option("--websocket <url>", "where to turn if WebTransport gets no answer", zoneUrl)
+    .option("--token <text>", "for a zone that asks for one")
     .addOption(dialectChoiceOption())
     .addOption(choice("--transport <name>", "the only transport to use", ["webtransport", "websocket"]))
     .addOption(choice("--backend <name>", "what to draw with", ["webgpu", "webgl2"]))

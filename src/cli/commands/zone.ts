@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { DEFAULT_PORT } from "../../server/zone/options.ts";
 import { interrupted } from "../interrupt.ts";
-import { examples, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
+import { examples, fromZoneFlags, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
 import { labelled, printResult, printWarning } from "../output.ts";
 
 interface Flags extends ZoneFlags {
@@ -19,14 +19,17 @@ export function zoneCommand(): Command {
     .addOption(portOption("the TCP and UDP port").default(DEFAULT_PORT))
     .option("--name <text>", "what /shards calls the zone")
     .addOption(jsonOption())
-    .addHelpText("after", examples("skein zone --entities 5000 --dialect fabric"))
+    .addHelpText(
+      "after",
+      examples("skein zone --entities 5000 --dialect fabric", "skein zone --loss 5% --delay 100"),
+    )
     .action(runZone);
 }
 
-async function runZone({ json, ...options }: Flags): Promise<void> {
+async function runZone({ json, port, name, ...flags }: Flags): Promise<void> {
   const stop = interrupted();
   const { startZone } = await import("../../server/zone/zone.ts");
-  const zone = await startZone({ ...options, onWarning: printWarning });
+  const zone = await startZone({ ...fromZoneFlags(flags), port, name, onWarning: printWarning });
   const { url, certHash, websocket, shardsUrl, dialect, entityCount } = zone;
   printResult({ url, certHash, websocket, shardsUrl, dialect, entityCount }, json, () => [
     `A zone of ${entityCount.toLocaleString("en")} entities is speaking ${dialect}. Ctrl-C stops it.`,

@@ -1,5 +1,7 @@
 import type { Mesh } from "three/webgpu";
-import { SkeinError } from "../../shared/errors.ts";
+import { WORLD_RADIUS } from "../../shared/channel/record.ts";
+import { checkRange, SkeinError } from "../../shared/errors.ts";
+import { Board } from "../../shared/net-board.ts";
 import type {
   EntityChanges,
   NetApi,
@@ -9,24 +11,28 @@ import type {
   ZoneStatus,
 } from "../../shared/net-contract.ts";
 import { unpackError } from "../../shared/worker-contract.ts";
-import { classNumber, type EntityClass, type ZoneEntity } from "../../shared/zone-terms.ts";
+import { checkMessageSize, classNumber, type EntityClass, type ZoneEntity } from "../../shared/zone-terms.ts";
 import { Emitter } from "../emitter.ts";
 import type { Appearance } from "../poses/appearance.ts";
 import { EXTRAPOLATED } from "../poses/motion.ts";
 import { Pose } from "../poses/pose.ts";
 import type { PoseLayer } from "../poses/pose-layer.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Frame, Runtime } from "../runtime.ts";
 import { startWorker, type WorkerHandle } from "../workers/start-worker.ts";
+import { Player, type PlayOptions, playRequest } from "./player.ts";
+import { Playout } from "./playout.ts";
 import { netSettings, type ZoneOptions } from "./settings.ts";
 
 export interface ZoneEvents {
   status: ZoneStatus;
   /** Spawns and removals, in batches. The first batch lists every live entity. With no listener, no cost. */
   entities: EntityChanges;
+  /** From the zone's game, reliably and in order. `packed` only. */
+  message: Uint8Array;
 }
 
 export interface ZoneAppearance extends Appearance {
-  /** Turns the model's -Z the way that it moves, where the dialect carries no rotation. */
+  /** Turns the model's -Z the way that it moves, in place of any rotation sent. `xr-grid` keeps its own. */
   faceVelocity?: boolean;
 }
 
@@ -45,7 +51,8 @@ export async function connectZone(
   let zone: Zone | undefined;
   try {
     const settings = netSettings(url, options);
-    zone = new Zone(runtime);
+    zone = new Zone(runtime, settings.board);
+    zone.viewRadius = options.viewRadius ?? Infinity;
     await zone.open(settings, options.worker ?? createNetWorker);
     return zone;
   } catch (error) {
@@ -61,14 +68,25 @@ export class Zone extends Emitter<ZoneEvents> {
   readonly layer: PoseLayer;
   private worker!: WorkerHandle<NetApi, NetNotice>;
   private currentStatus!: ZoneStatus;
+  private player: Player | undefined;
+  /** Only while the dialect is `packed`. */
+  private playout: Playout | undefined;
   private cleanups: (() => void)[] | undefined;
 
   /** @internal */
-  constructor(private readonly runtime: Runtime) {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly board: Float64Array,
+  ) {
     super();
     const release = runtime.adopt(this);
     this.layer = runtime.addLayer(EXTRAPOLATED, this);
-    this.cleanups = [release, () => runtime.removeLayer(this.layer), () => runtime.withdraw(this)];
+    this.cleanups = [
+      release,
+      runtime.on("frame", this.exchange),
+      () => runtime.removeLayer(this.layer),
+      () => runtime.withdraw(this),
+    ];
   }
 
   get status(): Readonly<ZoneStatus> {
@@ -78,6 +96,47 @@ export class Zone extends Emitter<ZoneEvents> {
   /** How many entities are live. */
   get count(): number {
     return this.layer.reader.table.count;
+  }
+
+  /** `packed`: only entities within this many metres of the camera are sent. */
+  get viewRadius(): number {
+    return this.board[Board.viewRadius] || Infinity;
+  }
+
+  set viewRadius(metres: number) {
+    this.board[Board.viewRadius] = checkRange("viewRadius", metres, 1, Infinity) > WORLD_RADIUS ? 0 : metres;
+  }
+
+  /** `packed`: seconds on the zone's clock, as of this frame. `shown` is the moment drawn, and `now` the zone's present. */
+  clock(out = { shown: 0, now: 0 }): { shown: number; now: number } | null {
+    if (this.playout === undefined || this.board[Board.trail] === 0) return null;
+    out.shown = this.playout.zoneSeconds;
+    out.now = out.shown + this.board[Board.trail]! / 1000;
+    return out;
+  }
+
+  /** Gives this page an avatar, now and after each reconnection. Until it leaves, this returns the same player. */
+  play(options: PlayOptions = {}): Player {
+    if (this.player !== undefined) return this.player;
+    this.worker.tell("play", [playRequest(options)]);
+    const player: Player = new Player(this.worker, () => {
+      if (this.player !== player) return;
+      this.player = undefined;
+      player.id = null;
+      this.worker.tell("play", [undefined]);
+    });
+    this.player = player;
+    return player;
+  }
+
+  /** Sends up to 1,000 bytes to a live packed zone, reliably and in order. Resolves once they are queued. */
+  async send(message: Uint8Array | string): Promise<void> {
+    if (typeof message !== "string" && !(message instanceof Uint8Array)) {
+      throw new SkeinError("bad-argument", `The message is ${message}.`, "Give text or a Uint8Array.");
+    }
+    const bytes = typeof message === "string" ? new TextEncoder().encode(message) : message.slice();
+    checkMessageSize(bytes);
+    return this.worker.call("sendMessage", [bytes]);
   }
 
   /** Sets how a class is drawn, in one draw call. Returns the mesh, for `visible`, `layers` and `renderOrder`. */
@@ -163,10 +222,28 @@ export class Zone extends Emitter<ZoneEvents> {
     await worker.call("open", [settings]);
   }
 
+  private readonly exchange = (frame: Frame): void => {
+    const { board, layer, player, playout } = this;
+    layer.viewpoint.toArray(board, Board.viewX);
+    player?.move.toArray(board, Board.moveX);
+    board[Board.buttons] = player?.buttons ?? 0;
+    playout?.follow(frame);
+    if (playout !== undefined) layer.setRule(playout);
+  };
+
+  private useDialect(dialect: string): void {
+    this.layer.hasSignedIds = dialect === "adr";
+    this.playout = dialect === "packed" ? new Playout(this.board) : undefined;
+    this.layer.setRule(this.playout ?? EXTRAPOLATED);
+  }
+
   private hear(notice: NetNotice): void {
     if (notice.type === "buffer") this.layer.attach(notice.buffer);
-    else if (notice.type === "dialect") this.layer.hasSignedIds = notice.dialect === "adr";
-    else if (notice.type === "warning") this.runtime.report(unpackError(notice.error) as SkeinError);
+    else if (notice.type === "dialect") this.useDialect(notice.dialect);
+    else if (notice.type === "message") this.emit("message", notice.bytes);
+    else if (notice.type === "avatar") {
+      if (this.player !== undefined) this.player.id = notice.id;
+    } else if (notice.type === "warning") this.runtime.report(unpackError(notice.error) as SkeinError);
     else if (notice.type === "changes") void this.deliverChanges();
     else {
       if (notice.error) this.runtime.report(unpackError(notice.error) as SkeinError, this);

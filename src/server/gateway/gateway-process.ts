@@ -3,29 +3,31 @@ import { createInterface } from "node:readline";
 import { SkeinError } from "../../shared/errors.ts";
 import { portInUse } from "../http/listen.ts";
 import { packageFile } from "../package-files.ts";
+import type { Admit } from "../zone/peer.ts";
+import { GatewayPeers } from "./peers.ts";
 import {
   CERTIFICATE_ORDER,
   type GatewayReport,
   type GatewaySettings,
   type KeyPair,
   orderHeader,
-  RECORDS_ORDER,
 } from "./protocol.ts";
 
 const SCRIPT = import.meta.url.endsWith(".ts") ? "src/server/gateway/deno/main.ts" : "dist/gateway.js";
 const DENO_FLAGS = ["--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt"];
 const DENO_ENV = { DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1", NO_COLOR: "1" };
 const START_TIMEOUT_MS = 20_000;
+const MAX_BACKLOG_BYTES = 16 * 2 ** 20;
 const KEPT_STDERR_CHARACTERS = 500;
 
 /** One run of the Deno child. It ends by itself when its standard input closes, so it never outlives us. */
 export class GatewayProcess {
-  clientCount = 0;
   /** Rejects if the process ends first. */
   readonly listening: Promise<void>;
   /** Resolves with the reason once the process has ended. */
   readonly ended: Promise<SkeinError>;
   private readonly child: ChildProcessWithoutNullStreams;
+  private readonly peers: GatewayPeers;
   private failure: SkeinError | null = null;
   private stderr = "";
 
@@ -33,7 +35,10 @@ export class GatewayProcess {
     deno: string,
     private readonly settings: GatewaySettings,
     keys: KeyPair,
+    admit: Admit,
+    bytesPerSecond: number,
   ) {
+    this.peers = new GatewayPeers(this, admit, bytesPerSecond);
     const args = ["run", ...DENO_FLAGS, "--unstable-net", "--allow-net", packageFile(SCRIPT)];
     this.child = spawn(deno, [...args, JSON.stringify(settings)], {
       env: { ...process.env, ...DENO_ENV },
@@ -49,7 +54,7 @@ export class GatewayProcess {
     this.ended = new Promise((resolve) => {
       this.child.on("error", (error) => resolve(gatewayFailed(error.message)));
       this.child.on("close", (code, signal) => {
-        this.clientCount = 0;
+        this.peers.endAll();
         resolve(this.failure ?? gatewayFailed(this.stderr.trim() || (signal ?? `exit code ${code}`)));
       });
     });
@@ -57,17 +62,22 @@ export class GatewayProcess {
     this.useCertificate(keys);
   }
 
-  /** True while an earlier order is still on its way. */
+  /** True while the process is far behind with its orders. */
   get isBusy(): boolean {
-    return this.child.stdin.writableLength > 0;
+    return this.child.stdin.writableLength > MAX_BACKLOG_BYTES;
   }
 
   useCertificate({ cert, key }: KeyPair): void {
-    this.order(CERTIFICATE_ORDER, [Buffer.from(JSON.stringify({ cert, key }))]);
+    this.order(CERTIFICATE_ORDER, 0, Buffer.from(JSON.stringify({ cert, key })));
   }
 
-  sendRecords(parts: Uint8Array[]): void {
-    this.order(RECORDS_ORDER, parts);
+  order(kind: number, client: number, body: Uint8Array = new Uint8Array(0)): void {
+    const { stdin } = this.child;
+    if (!stdin.writable) return;
+    stdin.cork();
+    stdin.write(orderHeader(kind, client, body.length));
+    stdin.write(body);
+    stdin.uncork();
   }
 
   /** Lets it say goodbye to its clients, and kills it if that takes more than a second. */
@@ -76,14 +86,6 @@ export class GatewayProcess {
     const deadline = setTimeout(() => this.child.kill("SIGKILL"), 1000);
     await this.ended;
     clearTimeout(deadline);
-  }
-
-  private order(kind: number, parts: Uint8Array[]): void {
-    const { stdin } = this.child;
-    const bodyBytes = parts.reduce((sum, part) => sum + part.length, 0);
-    stdin.cork();
-    for (const part of [orderHeader(kind, bodyBytes), ...parts]) stdin.write(part);
-    stdin.uncork();
   }
 
   private followReports(): Promise<void> {
@@ -96,7 +98,7 @@ export class GatewayProcess {
       createInterface({ input: this.child.stdout }).on("line", (line) => {
         const report = parseReport(line);
         if (report.type === "listening") resolve();
-        else if (report.type === "clients") this.clientCount = report.count;
+        else if (report.type !== "failed") this.peers.hear(report);
         else if (report.portInUse) this.fail(portInUse("UDP", this.settings.port, this.settings.host));
         else this.fail(gatewayFailed(report.message));
       });

@@ -1,7 +1,5 @@
 import { messageOf, SkeinError } from "../../shared/errors.ts";
-import type { Feed } from "../zone/feed.ts";
-import { Rotation } from "../zone/rotation.ts";
-import { type Transport, type TransportLimits, ZONE_PATH } from "../zone/transport.ts";
+import { type Admit, type TransportLimits, ZONE_PATH } from "../zone/peer.ts";
 import { type Certificate, makeCertificate } from "./certificate.ts";
 import { findDeno } from "./find-deno.ts";
 import { GatewayProcess } from "./gateway-process.ts";
@@ -9,7 +7,7 @@ import { GatewayProcess } from "./gateway-process.ts";
 export interface GatewayOptions extends TransportLimits {
   host: string;
   port: number;
-  framed: boolean;
+  admit: Admit;
   certificateMs: number;
   onWarning: (warning: SkeinError) => void;
 }
@@ -20,8 +18,7 @@ const LONGEST_RESTART_DELAY_MS = 30_000;
 const RENEWAL_CHECK_MS = 250;
 
 /** WebTransport, which Node lacks, through a Deno child process that is kept running and certified. */
-export class Gateway implements Transport {
-  private readonly rotation: Rotation;
+export class Gateway {
   private process: GatewayProcess;
   private restartDelayMs = FIRST_RESTART_DELAY_MS;
   private restartTimer?: NodeJS.Timeout;
@@ -42,21 +39,11 @@ export class Gateway implements Transport {
     private readonly deno: string,
     private certificate: Certificate,
   ) {
-    this.rotation = new Rotation(options.recordsPerSecond);
     this.process = this.spawn();
   }
 
   get certHash(): Buffer {
     return this.certificate.hash;
-  }
-
-  get clientCount(): number {
-    return this.process.clientCount;
-  }
-
-  send(feed: Feed): void {
-    if (this.clientCount === 0 || this.process.isBusy) return;
-    this.process.sendRecords(this.rotation.take(feed).map((batch) => batch.records));
   }
 
   async close(): Promise<void> {
@@ -67,9 +54,10 @@ export class Gateway implements Transport {
   }
 
   private spawn(): GatewayProcess {
-    const { host, port, framed, maxClients, evictAfterMs } = this.options;
-    const settings = { host, port, path: ZONE_PATH, framed, maxClients, evictAfterMs };
-    return new GatewayProcess(this.deno, settings, this.certificate);
+    const { host, port, maxConnections, evictAfterMs, packetsPerSecond, admit, bytesPerSecond } =
+      this.options;
+    const settings = { host, port, path: ZONE_PATH, maxConnections, evictAfterMs, packetsPerSecond };
+    return new GatewayProcess(this.deno, settings, this.certificate, admit, bytesPerSecond);
   }
 
   private async restartWhenEnded(): Promise<void> {

@@ -1,22 +1,21 @@
 // What the zone and its Deno gateway say to each other. Orders go to the gateway's standard input, each as
-// a kind byte, a little-endian u32 length and a body. Reports come back as lines of JSON.
+// a kind byte, a client's number and a length (little-endian u32s), and a body. Reports are lines of JSON.
 
-export const RECORDS_PER_DATAGRAM = 12;
-
-export const ORDER_HEADER_BYTES = 5;
+export const ORDER_HEADER_BYTES = 9;
 /** The body is `KeyPair` as JSON. The first one makes the gateway listen. */
 export const CERTIFICATE_ORDER = 1;
-/** The body is one tick's records, back to back. */
-export const RECORDS_ORDER = 2;
+/** The body is datagrams, each after its length as a u16. */
+export const SEND_ORDER = 2;
+export const CLOSE_ORDER = 3;
 
 /** Given as JSON on the command line. */
 export interface GatewaySettings {
   host: string;
   port: number;
   path: string;
-  framed: boolean;
-  maxClients: number;
+  maxConnections: number;
   evictAfterMs: number;
+  packetsPerSecond: number;
 }
 
 /** In PEM. */
@@ -25,18 +24,46 @@ export interface KeyPair {
   key: string;
 }
 
-export type GatewayReport =
-  | { type: "listening" }
-  | { type: "failed"; portInUse: boolean; message: string }
-  | { type: "clients"; count: number };
+export type ClientReport =
+  | { type: "opened"; client: number; query: string; maxDatagramBytes: number }
+  | { type: "resized"; client: number; maxDatagramBytes: number }
+  | { type: "received"; client: number; base64: string }
+  | { type: "closed"; client: number };
 
-export function orderHeader(kind: number, bodyBytes: number): Uint8Array {
-  const header = new Uint8Array(ORDER_HEADER_BYTES);
-  header[0] = kind;
-  new DataView(header.buffer).setUint32(1, bodyBytes, true);
-  return header;
+export type GatewayReport =
+  { type: "listening" } | { type: "failed"; portInUse: boolean; message: string } | ClientReport;
+
+export function orderHeader(kind: number, client: number, bodyBytes: number): Uint8Array {
+  const view = new DataView(new ArrayBuffer(ORDER_HEADER_BYTES));
+  view.setUint8(0, kind);
+  view.setUint32(1, client, true);
+  view.setUint32(5, bodyBytes, true);
+  return new Uint8Array(view.buffer);
 }
 
-export function readOrderHeader(header: Uint8Array): { kind: number; bodyBytes: number } {
-  return { kind: header[0]!, bodyBytes: new DataView(header.buffer, header.byteOffset).getUint32(1, true) };
+export function readOrderHeader(header: Uint8Array): { kind: number; client: number; bodyBytes: number } {
+  const view = new DataView(header.buffer, header.byteOffset);
+  return { kind: view.getUint8(0), client: view.getUint32(1, true), bodyBytes: view.getUint32(5, true) };
+}
+
+export function joinDatagrams(datagrams: Uint8Array[]): Uint8Array {
+  const body = new Uint8Array(datagrams.reduce((sum, { length }) => sum + 2 + length, 0));
+  let at = 0;
+  for (const datagram of datagrams) {
+    body[at] = datagram.length;
+    body[at + 1] = datagram.length >> 8;
+    body.set(datagram, at + 2);
+    at += 2 + datagram.length;
+  }
+  return body;
+}
+
+export function splitDatagrams(body: Uint8Array): Uint8Array[] {
+  const datagrams: Uint8Array[] = [];
+  for (let at = 0; at < body.length; ) {
+    const end = at + 2 + (body[at]! | (body[at + 1]! << 8));
+    datagrams.push(body.subarray(at + 2, end));
+    at = end;
+  }
+  return datagrams;
 }

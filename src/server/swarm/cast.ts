@@ -74,6 +74,12 @@ export function identify(index: number, out: EntityState): void {
   }
 }
 
+/** The index of the jellyfish or prop with this id, or -1 for an id of another range. */
+export function indexOfNpc(id: number): number {
+  if (id < NPC_ID_COUNT) return id;
+  return id >= FIRST_FURTHER_NPC_ID ? id - FIRST_FURTHER_NPC_ID + NPC_ID_COUNT : -1;
+}
+
 function extraOf(index: number): number {
   return ((index % SCHOOL_SIZE) / EXTRA_EVERY) | 0;
 }

@@ -1,5 +1,6 @@
 // How jellyfish decide and move. Weights are accelerations in m/s², or in m/s² for each m or m/s of error.
 
+import type { Vec3 } from "../../shared/vectors.ts";
 import { ACCELERATION, POSITION, STEERING, STRIDE, VELOCITY } from "./bodies.ts";
 import { isJellyfish, PLAYER_SEAT, SCHOOL_SIZE } from "./cast.ts";
 import { Grid } from "./grid.ts";
@@ -18,6 +19,9 @@ const VERTICAL_GATHERING = 0.04;
 const FEAR_REACH = 4;
 const MAX_FEARED = 4;
 const FEAR = 5;
+/** A real player is fled from at once, and faster than a jellyfish otherwise goes. */
+const STARTLE_REACH = 5;
+const STARTLE = 14;
 
 const LOWEST = 2;
 const HIGHEST = 13.5;
@@ -58,6 +62,22 @@ export class Flock {
     const strength = Math.sqrt(force[0]! * force[0]! + force[1]! * force[1]! + force[2]! * force[2]!);
     const scale = (this.gain * MAX_ACCELERATION) / Math.max(strength, MAX_ACCELERATION);
     for (let axis = 0; axis < 3; axis++) bodies[index * STRIDE + STEERING + axis] = scale * force[axis]!;
+  }
+
+  /** The jellyfish within `reach` of a point. */
+  within(bodies: Float64Array, count: number, point: Vec3, reach: number): number[] {
+    return [...this.jellyfish.around(point, reach)].filter(
+      (index) => index < count && Math.hypot(...offsetFrom(point, bodies, index)) < reach,
+    );
+  }
+
+  startle(bodies: Float64Array, count: number, player: Vec3): void {
+    for (const index of this.within(bodies, count, player, STARTLE_REACH)) {
+      const away = offsetFrom(player, bodies, index);
+      const distance = Math.hypot(...away) + 1e-6;
+      const push = (STARTLE * (1 - distance / STARTLE_REACH)) / distance;
+      for (let axis = 0; axis < 3; axis++) bodies[index * STRIDE + STEERING + axis] = push * away[axis]!;
+    }
   }
 
   private followLeader(bodies: Float64Array, index: number, leader: Float64Array): void {
@@ -122,6 +142,11 @@ export class Flock {
       force[2]! += push * dz;
     }
   }
+}
+
+function offsetFrom({ x, y, z }: Vec3, bodies: Float64Array, index: number): number[] {
+  const at = index * STRIDE + POSITION;
+  return [bodies[at]! - x, bodies[at + 1]! - y, bodies[at + 2]! - z];
 }
 
 /** Moves every jellyfish by one tick: velocity first, then position by the new velocity, as clients assume. */

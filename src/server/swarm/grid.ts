@@ -1,3 +1,4 @@
+import type { Vec3 } from "../../shared/vectors.ts";
 import { POSITION, STRIDE } from "./bodies.ts";
 
 const LAYERS = 8;
@@ -67,6 +68,23 @@ export class Grid {
       }
     }
     return count;
+  }
+
+  /** Everyone in the cells that reach within `radius` of a point. For the few, since it allocates. */
+  around({ x, y, z }: Vec3, radius: number): Set<number> {
+    const found = new Set<number>();
+    const span = this.side === 0 ? 0 : Math.ceil(2 * radius * this.cellsPerMetre) + 1;
+    const first = (metres: number) => Math.floor((metres - radius) * this.cellsPerMetre);
+    for (let step = 0; step < span ** 3; step++) {
+      const cell = this.cellAt(
+        first(x) + (step % span),
+        first(y) + (Math.floor(step / span) % span),
+        first(z) + Math.floor(step / span ** 2),
+      );
+      for (let index = this.firstInCell[cell]!; index !== NONE; index = this.nextInCell[index]!)
+        found.add(index);
+    }
+    return found;
   }
 
   private cellAt(x: number, y: number, z: number): number {

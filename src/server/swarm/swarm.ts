@@ -1,9 +1,10 @@
 import type { Quat, Vec3 } from "../../shared/vectors.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
-import { TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
+import { type PlayerCommand, TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
+import type { Player } from "../players/player.ts";
 import type { EntitySource } from "../zone/source.ts";
 import { ACCELERATION, moveTo, POSITION, readVector, STRIDE, VELOCITY } from "./bodies.ts";
-import { EXTRA_EVERY, identify, isJellyfish, SCHOOL_SIZE, schoolOf } from "./cast.ts";
+import { EXTRA_EVERY, identify, indexOfNpc, isJellyfish, SCHOOL_SIZE, schoolOf } from "./cast.ts";
 import { Flock, swim } from "./flock.ts";
 import { randomAt } from "./random.ts";
 import { School } from "./school.ts";
@@ -13,6 +14,13 @@ const MIN_ROUND_TICKS = 4;
 const MAX_STEERED_PER_TICK = 20_000;
 const SPAWN_RADIUS = 7;
 const SPAWN_HALF_HEIGHT = 2.5;
+/** Players start on a circle round the middle of the sea. */
+const START_RADIUS = 14;
+const START_HEIGHT = 7;
+// As a V-Sekai zone does it, in metres and seconds.
+const RAGDOLL_REACH = 5;
+const RAGDOLL_SPEED = 60;
+const NUDGE_SPEED = 20;
 
 /** Schools of jellyfish, with entities of every other class among them. The same seed gives the same run. */
 export class Swarm implements EntitySource {
@@ -50,10 +58,11 @@ export class Swarm implements EntitySource {
     this.nextToSteer = 0;
   }
 
-  step(seconds: number): void {
+  step(seconds: number, players: readonly Player[] = []): void {
     this.time += seconds;
     for (const school of this.schools) school.lead(this.time);
     this.steerSome(seconds);
+    for (const { body } of players) this.flock.startle(this.bodies, this.count, body);
     swim(this.bodies, this.count, seconds);
     for (let index = EXTRA_EVERY - 1; index < this.count; index += EXTRA_EVERY) {
       this.moveExtra(index, this.time, seconds);
@@ -66,6 +75,29 @@ export class Swarm implements EntitySource {
     readVector(this.bodies, index * STRIDE + VELOCITY, out.velocity);
     readVector(this.bodies, index * STRIDE + ACCELERATION, out.acceleration);
     faceAlong(out.velocity, out.rotation);
+  }
+
+  onJoin({ id, body }: Player): void {
+    const bearing = 2 * Math.PI * randomAt(this.seed, id, 0);
+    body.x = START_RADIUS * Math.cos(bearing);
+    body.y = START_HEIGHT;
+    body.z = START_RADIUS * Math.sin(bearing);
+  }
+
+  /** Only jellyfish can be pushed. */
+  onCommand({ body }: Player, command: PlayerCommand): void {
+    const { bodies, count } = this;
+    if (command.type === "ragdoll") {
+      for (const index of this.flock.within(bodies, count, body, RAGDOLL_REACH)) {
+        bodies[index * STRIDE + VELOCITY + 1] = RAGDOLL_SPEED;
+      }
+    } else if (command.type === "nudge") {
+      const index = indexOfNpc(command.target);
+      const at = index * STRIDE + VELOCITY + 1;
+      if (index >= 0 && index < count && isJellyfish(index)) {
+        bodies[at] = Math.min(RAGDOLL_SPEED, bodies[at]! + NUDGE_SPEED);
+      }
+    }
   }
 
   private steerSome(seconds: number): void {

@@ -1,16 +1,17 @@
 import { checkChoice, checkInteger, checkRange, SkeinError } from "../../shared/errors.ts";
 import { DIALECT_NAMES, type DialectName, STANDARD_ZONE_CAPACITY } from "../../shared/zone-terms.ts";
 import { LOOPBACK } from "../http/listen.ts";
+import { type LinkConditions, settleConditions } from "./link-simulator.ts";
 import { type EntitySource, MAX_ENTITIES } from "./source.ts";
 
 export interface ZoneOptions {
   /** The size of the built-in swarm. Default 1,800. */
   entities?: number;
-  /** The same seed gives the same swarm. Default 1. */
+  /** The same seed gives the same swarm, and the same simulated link. Default 1. */
   seed?: number;
   /** Your own entities, in place of the swarm. */
   source?: EntitySource;
-  /** Default `adr`. */
+  /** Default `packed`. */
   dialect?: DialectName;
   /** For both TCP and UDP. Default 17500; 0 picks a free one. */
   port?: number;
@@ -22,8 +23,18 @@ export interface ZoneOptions {
   capacity?: number;
   /** False serves WebSocket only. */
   webtransport?: boolean;
-  /** For each transport. Default 256. */
+  /** Over both transports together. Default 256. */
   maxClients?: number;
+  /** Clients must give this to be let in. */
+  token?: string;
+  /** What one client sends beyond this is dropped. Default 150. */
+  clientPacketsPerSecond?: number;
+  /** `packed`: how wrong a client's extrapolation may get. Default 0.03. It loosens if no client can keep up. */
+  toleranceMetres?: number;
+  /** `packed`: the most that one client is sent, however good its link. Default 10,000,000. */
+  bytesPerSecond?: number;
+  /** Puts every client behind a simulated link. */
+  link?: LinkConditions;
   /** How long a client may stay unresponsive. Default 30. */
   evictAfterSeconds?: number;
   /** The most that one WebTransport client is sent. Default 10,000, which is what a browser can read. */
@@ -38,6 +49,10 @@ export interface ZoneOptions {
 
 export const DEFAULT_PORT = 17500;
 export const MAX_SEED = 2 ** 32 - 1;
+export const MAX_CLIENTS = 50_000;
+export const MIN_TOLERANCE = 0.005;
+export const MAX_TOLERANCE = 2;
+export const MIN_BYTES_PER_SECOND = 4000;
 /** Browsers accept a certificate by its hash only when it is valid for under 14 days. */
 const MAX_CERTIFICATE_SECONDS = 13 * 24 * 3600;
 
@@ -48,13 +63,18 @@ export function settleOptions({
   entities,
   seed = 1,
   source,
-  dialect = "adr",
+  dialect = "packed",
   port = DEFAULT_PORT,
   host = LOOPBACK,
   name = "Skein zone",
   capacity,
   webtransport = true,
   maxClients = 256,
+  token,
+  clientPacketsPerSecond = 150,
+  toleranceMetres = 0.03,
+  bytesPerSecond = 10e6,
+  link,
   evictAfterSeconds = 30,
   datagramsPerSecond = 10_000,
   websocketBytesPerSecond = 60e6,
@@ -71,6 +91,13 @@ export function settleOptions({
       "Leave out `entities`.",
     );
   }
+  if (token !== undefined && (typeof token !== "string" || token === "")) {
+    throw new SkeinError(
+      "bad-argument",
+      "The token is empty, or is not text.",
+      "Give some, or leave it out.",
+    );
+  }
   return {
     entities: checkEntityCount(entities ?? STANDARD_ZONE_CAPACITY),
     seed: checkInteger("The seed", seed, 0, MAX_SEED),
@@ -81,7 +108,12 @@ export function settleOptions({
     name,
     capacity: capacity === undefined ? undefined : checkInteger("capacity", capacity, 1, MAX_ENTITIES),
     webtransport,
-    maxClients: checkInteger("maxClients", maxClients, 1, 65535),
+    maxClients: checkInteger("maxClients", maxClients, 1, MAX_CLIENTS),
+    token,
+    clientPacketsPerSecond: checkRange("clientPacketsPerSecond", clientPacketsPerSecond, 30, 10_000),
+    toleranceMetres: checkRange("toleranceMetres", toleranceMetres, MIN_TOLERANCE, MAX_TOLERANCE),
+    bytesPerSecond: checkRange("bytesPerSecond", bytesPerSecond, MIN_BYTES_PER_SECOND, 2e9),
+    link: link && settleConditions(link),
     evictAfterSeconds: checkRange("evictAfterSeconds", evictAfterSeconds, 1, 3600),
     datagramsPerSecond: checkRange("datagramsPerSecond", datagramsPerSecond, 1000, 1e6),
     websocketBytesPerSecond: checkRange("websocketBytesPerSecond", websocketBytesPerSecond, 1.2e6, 2e9),

@@ -1,13 +1,16 @@
+import type { Movement } from "../../shared/movement.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
+import type { PlayerCommand } from "../../shared/zone-terms.ts";
+import type { Player } from "../players/player.ts";
 
 export const MAX_ENTITIES = 1_000_000;
 
-/** Where a zone's entities come from. The zone pulls from it, and only for the records that it sends. */
+/** The game in a zone: where its entities come from, and what it makes of players. */
 export interface EntitySource {
   /** How many entities there are now. It may change between ticks. */
   readonly count: number;
-  /** Advances the world by one tick. */
-  step?(seconds: number): void;
+  /** Advances the world by one tick. The players have moved already. */
+  step?(seconds: number, players: readonly Player[]): void;
   /**
    * Describes the entity at `index`, from 0 to `count - 1`. `out` arrives at rest at the origin, with
    * `index` as its id and every other field 0. It is reused, so do not keep it.
@@ -15,4 +18,14 @@ export interface EntitySource {
   read(index: number, out: EntityState): void;
   /** Lets `zone.setEntityCount` work. */
   setCount?(count: number): void;
+
+  /** How input moves a player. The net worker needs the same function, to predict. Default: swimming. */
+  readonly movement?: Movement;
+  /** A client has started to play. Set `player.body` to where it starts. */
+  onJoin?(player: Player): void;
+  onLeave?(player: Player): void;
+  /** From any `packed` client, playing or not. */
+  onMessage?(player: Player, message: Uint8Array): void;
+  /** A player asks to push other entities. Nothing moves unless the source moves it. */
+  onCommand?(player: Player, command: Extract<PlayerCommand, { type: "ragdoll" | "nudge" }>): void;
 }

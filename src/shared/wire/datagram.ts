@@ -2,7 +2,7 @@
 // length as a QUIC varint, then the records.
 
 import { SkeinError } from "../errors.ts";
-import type { DialectChoice } from "../zone-terms.ts";
+import type { RecordDialectName } from "../zone-terms.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
 import { RECORD_BYTES } from "./record.ts";
 
@@ -21,7 +21,7 @@ export class DatagramOpener {
   start = 0;
   count = 0;
 
-  constructor(private readonly choice: DialectChoice) {
+  constructor(private readonly choice: RecordDialectName | "auto") {
     this.dialect = DIALECTS[choice === "auto" ? "adr" : choice];
   }
 

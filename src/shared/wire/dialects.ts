@@ -1,6 +1,6 @@
 // How each dialect reads the 100-byte record.
 
-import { type DialectName, ENTITY_CLASSES } from "../zone-terms.ts";
+import { ENTITY_CLASSES, type RecordDialectName } from "../zone-terms.ts";
 import {
   ACCELERATION_AT,
   ADR_ACCELERATION_UNITS,
@@ -23,7 +23,7 @@ import {
 } from "./record.ts";
 
 export interface Dialect {
-  readonly name: DialectName;
+  readonly name: RecordDialectName;
   readonly hasRotation: boolean;
   /** Fills every field of `out` from the record at byte `at`. Allocates nothing. */
   read(view: DataView, at: number, out: WireRecord): void;
@@ -88,7 +88,7 @@ const xrGrid: Dialect = {
   },
 };
 
-export const DIALECTS: Readonly<Record<DialectName, Dialect>> = { adr, fabric, "xr-grid": xrGrid };
+export const DIALECTS: Readonly<Record<RecordDialectName, Dialect>> = { adr, fabric, "xr-grid": xrGrid };
 
 /** What `adr` and `fabric` read alike. */
 function readSharedFields(view: DataView, at: number, out: WireRecord): void {

@@ -1,7 +1,7 @@
 // How each dialect writes the 100-byte record: the inverse of dialects.ts.
 
 import type { Quat, Vec3 } from "../vectors.ts";
-import type { DialectName } from "../zone-terms.ts";
+import type { RecordDialectName } from "../zone-terms.ts";
 import {
   ACCELERATION_AT,
   ADR_ACCELERATION_UNITS,
@@ -33,7 +33,7 @@ export class EntityState {
   readonly velocity: Vec3 = new Vector();
   /** `xr-grid` does not carry it. */
   readonly acceleration: Vec3 = new Vector();
-  /** Only `xr-grid` carries it, in place of payload word 2 and the low half of word 3. */
+  /** `packed` carries it, and `xr-grid` in place of payload word 2 and the low half of word 3. */
   readonly rotation: Quat = new Rotation();
   /** Words 1 to 13 are the game's own. Word 0 is sent as class, owner and flags, whatever it holds here. */
   readonly payload = new Uint32Array(PAYLOAD_WORDS);
@@ -62,13 +62,16 @@ class Rotation extends Vector {
   w = 1;
 }
 
-export interface RecordEncoder {
-  /** Whether its datagrams start with a frame header. */
-  readonly framed: boolean;
+export interface WireLimits {
   readonly maxId: number;
   /** The farthest that a coordinate can be from 0, in metres. */
   readonly maxCoordinate: number;
-  /** Writes all 100 bytes at `at`, and allocates nothing. The values must be within the limits above. */
+}
+
+export interface RecordEncoder extends WireLimits {
+  /** Whether its datagrams start with a frame header. */
+  readonly framed: boolean;
+  /** Writes all 100 bytes at `at`, and allocates nothing. The values must be within the limits. */
   write(view: DataView, at: number, entity: EntityState, clock: number): void;
 }
 
@@ -120,7 +123,11 @@ const xrGrid: RecordEncoder = {
   },
 };
 
-export const ENCODERS: Readonly<Record<DialectName, RecordEncoder>> = { adr, fabric, "xr-grid": xrGrid };
+export const ENCODERS: Readonly<Record<RecordDialectName, RecordEncoder>> = {
+  adr,
+  fabric,
+  "xr-grid": xrGrid,
+};
 
 /** What `adr` and `fabric` write alike. */
 function writeSharedFields(view: DataView, at: number, entity: EntityState, clock: number): void {

@@ -28,10 +28,14 @@ export function browserHost({ now, countBusySince }: Omit<WorkerContext<never>, 
       }, milliseconds);
       return () => clearTimeout(timer);
     },
-    dial: (transport, { webtransport, certHash, websocket }) =>
-      metered(
-        transport === "webtransport" ? openWebTransport(webtransport!, certHash) : openWebSocket(websocket!),
-      ),
+    dial(transport, address, token) {
+      const url = new URL(address[transport]!);
+      if (token !== undefined) url.searchParams.set("token", token);
+      const link =
+        transport === "webtransport" ? openWebTransport(url.href, address.certHash) : openWebSocket(url.href);
+      // Statuses and errors show the link's URL, and must not show the token.
+      return metered({ ...link, url: address[transport]! });
+    },
   };
 }
 

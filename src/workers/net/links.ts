@@ -5,8 +5,8 @@ import type { Link } from "./core/host.ts";
 
 /** Chromium keeps a single incoming datagram by default, and a zone's tick is a burst of hundreds. */
 const BUFFERED_DATAGRAMS = 4096;
-/** Too short to be a player's record, so servers drop it. */
-const PROBE = new Uint8Array(1);
+/** Reports and heartbeats are stale by the time that this much has drained. */
+const MAX_UNSENT_BYTES = 65_536;
 
 /** Names that differ between browsers and their versions. */
 interface Datagrams {
@@ -48,10 +48,10 @@ export function openWebTransport(url: string, certHash: Uint8Array<ArrayBuffer> 
         onDatagram(bytes);
       }
     },
-    probe() {
+    send(bytes) {
       try {
         outgoing ??= (datagrams.createWritable?.() ?? datagrams.writable)?.getWriter();
-        outgoing?.write(PROBE).catch(() => {});
+        outgoing?.write(bytes).catch(() => {});
       } catch {
         // The session has just ended, and `closed` is about to say so.
       }
@@ -85,8 +85,9 @@ export function openWebSocket(url: string): Link {
         if (data instanceof ArrayBuffer) onDatagram(new Uint8Array(data));
       };
     },
-    probe() {
-      if (socket.readyState === WebSocket.OPEN) socket.send(PROBE);
+    send(bytes) {
+      const isReady = socket.readyState === WebSocket.OPEN && socket.bufferedAmount < MAX_UNSENT_BYTES;
+      if (isReady) socket.send(bytes as Uint8Array<ArrayBuffer>);
     },
     close: () => socket.close(),
   };

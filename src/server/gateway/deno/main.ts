@@ -1,6 +1,7 @@
-// Runs in Deno, as the zone's child: accepts WebTransport sessions and sends each of them every tick.
+// Runs in Deno, as the zone's child: accepts WebTransport sessions and relays their datagrams.
 
 import { messageOf } from "../../../shared/errors.ts";
+import { TokenBucket } from "../../../shared/token-bucket.ts";
 import {
   CERTIFICATE_ORDER,
   type GatewayReport,
@@ -8,17 +9,21 @@ import {
   type KeyPair,
   ORDER_HEADER_BYTES,
   readOrderHeader,
+  SEND_ORDER,
+  splitDatagrams,
 } from "../protocol.ts";
 import { Session } from "./session.ts";
-import { TickDatagrams } from "./tick-datagrams.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 /** HTTP/3 needs three of its own. The limit bounds what a client can make the gateway buffer. */
 const MAX_INCOMING_STREAMS = 8;
 const GOODBYE_MS = 30;
+/** QUIC finds out over time how large a datagram the path carries. */
+const RESIZE_CHECK_MS = 250;
 
 const settings: GatewaySettings = JSON.parse(Deno.args[0]!);
-const sessions = new Set<Session>();
+const sessions = new Map<number, Session>();
+let nextClient = 0;
 /** Sessions, and handshakes under way. */
 let connectionCount = 0;
 
@@ -42,7 +47,7 @@ function listen(endpoint: Deno.QuicEndpoint, keys: KeyPair): Deno.QuicListener {
 async function acceptClients(listener: Deno.QuicListener): Promise<void> {
   for (;;) {
     const incoming = await listener.incoming();
-    if (connectionCount >= settings.maxClients) {
+    if (connectionCount >= settings.maxConnections) {
       incoming.refuse();
       continue;
     }
@@ -62,18 +67,37 @@ async function serve(incoming: Deno.QuicIncoming): Promise<void> {
     const transport = await Deno.upgradeWebTransport(connection);
     await transport.ready;
     clearTimeout(deadline);
-    if (new URL(transport.url).pathname === settings.path) await keep(new Session(transport), connection);
+    const { pathname, search } = new URL(transport.url);
+    if (pathname === settings.path) await keep(new Session(transport.datagrams, hangUp), search, connection);
   } finally {
     clearTimeout(deadline);
     hangUp();
   }
 }
 
-async function keep(session: Session, connection: Deno.QuicConn): Promise<void> {
-  report({ type: "clients", count: sessions.add(session).size });
+async function keep(session: Session, query: string, connection: Deno.QuicConn): Promise<void> {
+  const client = nextClient++;
+  let maxDatagramBytes = session.datagrams.maxDatagramSize;
+  sessions.set(client, session);
+  report({ type: "opened", client, query, maxDatagramBytes });
+  const resizing = setInterval(() => {
+    if (session.datagrams.maxDatagramSize === maxDatagramBytes) return;
+    maxDatagramBytes = session.datagrams.maxDatagramSize;
+    report({ type: "resized", client, maxDatagramBytes });
+  }, RESIZE_CHECK_MS);
+  relay(session, client).catch(() => {});
   await connection.closed.catch(() => {});
-  sessions.delete(session);
-  report({ type: "clients", count: sessions.size });
+  clearInterval(resizing);
+  sessions.delete(client);
+  report({ type: "closed", client });
+}
+
+/** The zone has its own limit. This one keeps a flood out of the pipe that all clients share. */
+async function relay(session: Session, client: number): Promise<void> {
+  const allowance = new TokenBucket(2 * settings.packetsPerSecond);
+  for await (const bytes of session.datagrams.readable) {
+    if (allowance.take(performance.now())) report({ type: "received", client, base64: bytes.toBase64() });
+  }
 }
 
 /** Null once the zone has gone. */
@@ -93,7 +117,7 @@ async function followOrders(endpoint: Deno.QuicEndpoint): Promise<void> {
   for (;;) {
     const header = await readInput(ORDER_HEADER_BYTES);
     if (!header) return;
-    const { kind, bodyBytes } = readOrderHeader(header);
+    const { kind, client, bodyBytes } = readOrderHeader(header);
     const body = await readInput(bodyBytes);
     if (!body) return;
 
@@ -101,10 +125,8 @@ async function followOrders(endpoint: Deno.QuicEndpoint): Promise<void> {
       listeners.push(listen(endpoint, JSON.parse(new TextDecoder().decode(body))));
       if (listeners.length === 1) acceptClients(listeners[0]!).catch(fail);
       report({ type: "listening" });
-    } else {
-      const tick = new TickDatagrams(body, settings.framed);
-      for (const session of sessions) session.offer(tick);
-    }
+    } else if (kind === SEND_ORDER) sessions.get(client)?.offer(splitDatagrams(body));
+    else sessions.get(client)?.hangUp();
   }
 }
 

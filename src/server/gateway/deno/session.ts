@@ -1,36 +1,32 @@
-import type { TickDatagrams } from "./tick-datagrams.ts";
+/** State that has waited this long is stale, and the dialects make up for its loss. */
+const LONGEST_WAIT_MS = 200;
 
-/** One client. It sends at its own pace and holds only the newest tick, so it can delay no other. */
+/** One client. It sends at its own pace and drops what it cannot send soon, so it can delay no other. */
 export class Session {
-  private readonly datagrams: WebTransportDatagramDuplexStream;
   private readonly writer: WritableStreamDefaultWriter<Uint8Array>;
-  private queue: Uint8Array[] = [];
-  private unsent = 0;
-  /** Kept from tick to tick, so that a slow client does not always lose the same entities. */
-  private next = 0;
+  private readonly queue: { datagrams: Uint8Array[]; staleAt: number }[] = [];
   private isSending = false;
 
-  constructor(transport: WebTransport) {
-    this.datagrams = transport.datagrams;
-    this.writer = this.datagrams.writable.getWriter();
-    this.datagrams.readable.pipeTo(new WritableStream()).catch(() => {});
+  constructor(
+    readonly datagrams: WebTransportDatagramDuplexStream,
+    readonly hangUp: () => void,
+  ) {
+    this.writer = datagrams.writable.getWriter();
   }
 
-  /** Replaces whatever is left of the last tick. */
-  offer(tick: TickDatagrams): void {
-    if (this.unsent === 0) this.next = 0;
-    this.queue = tick.fitting(this.datagrams.maxDatagramSize);
-    this.unsent = this.queue.length;
+  offer(datagrams: Uint8Array[]): void {
+    const { queue } = this;
+    const now = performance.now();
+    while (queue.length > 0 && queue[0]!.staleAt < now) queue.shift();
+    queue.push({ datagrams, staleAt: now + LONGEST_WAIT_MS });
     // A write fails only when the connection has closed, which ends the session anyway.
     if (!this.isSending) this.send().catch(() => {});
   }
 
   private async send(): Promise<void> {
     this.isSending = true;
-    while (this.unsent > 0) {
-      this.unsent--;
-      if (this.next >= this.queue.length) this.next = 0;
-      await this.writer.write(this.queue[this.next++]!);
+    for (let next = this.queue.shift(); next; next = this.queue.shift()) {
+      for (const datagram of next.datagrams) await this.writer.write(datagram);
     }
     this.isSending = false;
   }

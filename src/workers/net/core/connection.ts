@@ -17,6 +17,10 @@ const SILENT_CHECKS_LIMIT = 60;
  */
 const FROZEN_MS = 5000;
 const THAWED = Symbol("thawed");
+/** Too short to be a player's record, so servers drop it. */
+const PROBE = new Uint8Array(1);
+
+type Ending = string | SkeinError | typeof THAWED;
 
 export interface ConnectionListener {
   /** A new link is about to deliver. */
@@ -30,10 +34,11 @@ export class Connection {
   private status: ZoneStatus;
   private link: Link | undefined;
   private isClosed = false;
+  private endLink: (ending: Ending) => void = () => {};
 
   constructor(
     private readonly host: NetHost,
-    private readonly settings: Pick<NetSettings, "target" | "transport">,
+    private readonly settings: Pick<NetSettings, "target" | "transport" | "token">,
     private readonly listener: ConnectionListener,
   ) {
     const { target } = settings;
@@ -65,6 +70,15 @@ export class Connection {
     }
   }
 
+  send(bytes: Uint8Array): void {
+    this.link?.send(bytes);
+  }
+
+  /** Ends the present link for this reason. Another is tried, as after any failure. */
+  fail(error: SkeinError): void {
+    this.endLink(error);
+  }
+
   close(): void {
     this.isClosed = true;
     this.link?.close();
@@ -75,7 +89,7 @@ export class Connection {
     let address: ZoneAddress;
     try {
       address = "shardsUrl" in settings.target ? await discover(host, settings.target) : settings.target;
-      this.link = await dial(host, address, settings.transport);
+      this.link = await dial(host, address, settings);
     } catch (error) {
       if (error instanceof SkeinError) return { error, liveMs: 0 };
       throw error;
@@ -86,6 +100,7 @@ export class Connection {
     const reason = this.isClosed ? "it was closed" : await this.receive(link, address);
     link.close();
     if (reason === THAWED) return { liveMs: host.now() - start };
+    if (reason instanceof SkeinError) return { error: reason, liveMs: 0 };
     const error = new SkeinError(
       "connection-lost",
       `The connection to ${link.url} ended: ${reason}.`,
@@ -95,36 +110,48 @@ export class Connection {
   }
 
   /** Resolves with why the link ended. */
-  private receive(link: Link, address: ZoneAddress): Promise<string | typeof THAWED> {
+  private receive(link: Link, address: ZoneAddress): Promise<Ending> {
     const { name, capacity = STANDARD_ZONE_CAPACITY } = address;
     let silentChecks = 0;
     let lastCheck = this.host.now();
     const wasFrozen = () => this.host.now() - lastCheck > FROZEN_MS;
 
     return new Promise((resolve) => {
+      let state: "greeting" | "live" | "ended" = "greeting";
+      const end = (ending: Ending) => {
+        state = "ended";
+        cancelWatch();
+        resolve(ending);
+      };
+      // A zone's first word may be a refusal, so the link is live only after that word, or a silence.
+      const goLive = () => {
+        if (state !== "greeting") return;
+        state = "live";
+        this.report({ state, transport: link.transport, url: link.url, name, capacity, failures: 0 });
+      };
+      // Silence alone proves little, since an empty zone may send nothing. A probe lets the transport decide.
+      const watch = () => {
+        if (wasFrozen()) return end(THAWED);
+        if (++silentChecks > SILENT_CHECKS_LIMIT) {
+          return end(`nothing arrived for ${(SILENT_CHECKS_LIMIT * WATCH_MS) / 1000} seconds`);
+        }
+        goLive();
+        if (silentChecks > 1) link.send(PROBE);
+        lastCheck = this.host.now();
+        cancelWatch = this.host.after(WATCH_MS, watch);
+      };
+      let cancelWatch = this.host.after(WATCH_MS, watch);
+
+      this.endLink = end;
       this.listener.onLink(address);
       link.listen((bytes) => {
+        if (state === "ended") return;
         silentChecks = 0;
-        if (wasFrozen()) resolve(THAWED);
-        else this.listener.onDatagram(bytes);
+        if (wasFrozen()) return end(THAWED);
+        this.listener.onDatagram(bytes);
+        goLive();
       });
-      this.report({ state: "live", transport: link.transport, url: link.url, name, capacity, failures: 0 });
-
-      // Silence alone proves little, since an empty zone sends nothing. A probe lets the transport decide.
-      const watch = () => {
-        if (wasFrozen()) return resolve(THAWED);
-        if (++silentChecks > SILENT_CHECKS_LIMIT) {
-          return resolve(`nothing arrived for ${(SILENT_CHECKS_LIMIT * WATCH_MS) / 1000} seconds`);
-        }
-        if (silentChecks > 1) link.probe();
-        lastCheck = this.host.now();
-        cancel = this.host.after(WATCH_MS, watch);
-      };
-      let cancel = this.host.after(WATCH_MS, watch);
-      void link.closed.then((reason) => {
-        cancel();
-        resolve(wasFrozen() ? THAWED : reason);
-      });
+      void link.closed.then((reason) => end(wasFrozen() ? THAWED : reason));
     });
   }
 

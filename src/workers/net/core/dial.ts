@@ -1,5 +1,5 @@
 import { messageOf, SkeinError } from "../../../shared/errors.ts";
-import type { Transport, ZoneAddress } from "../../../shared/net-contract.ts";
+import type { NetSettings, Transport, ZoneAddress } from "../../../shared/net-contract.ts";
 import type { Link, NetHost } from "./host.ts";
 
 /** A firewall that drops UDP gives no answer at all, so WebSocket joins the race after this long. */
@@ -7,7 +7,11 @@ const HEAD_START_MS = 3000;
 const GIVE_UP_MS = 10_000;
 
 /** Opens one link: WebTransport if it answers, else WebSocket. The other attempt is closed. */
-export function dial(host: NetHost, address: ZoneAddress, choice: Transport | "auto"): Promise<Link> {
+export function dial(
+  host: NetHost,
+  address: ZoneAddress,
+  { transport: choice, token }: Pick<NetSettings, "transport" | "token">,
+): Promise<Link> {
   const waiting = transportsFor(host, address, choice);
   const open = new Set<Link>();
   const failures: SkeinError[] = [];
@@ -25,7 +29,7 @@ export function dial(host: NetHost, address: ZoneAddress, choice: Transport | "a
     async function attempt(transport: Transport): Promise<void> {
       let link: Link | undefined;
       try {
-        link = host.dial(transport, address);
+        link = host.dial(transport, address, token);
         open.add(link);
         await link.ready;
         decide(link);

@@ -11,8 +11,8 @@ export interface Link {
   readonly closed: Promise<string>;
   /** Starts delivery. The bytes are only good during the call. */
   listen(onDatagram: (bytes: Uint8Array) => void): void;
-  /** Sends something that needs an answer, so that the transport notices a dead peer. */
-  probe(): void;
+  /** It never throws and never waits: what cannot be sent is dropped. */
+  send(bytes: Uint8Array): void;
   close(): void;
 }
 
@@ -25,5 +25,5 @@ export interface NetHost {
   random(): number;
   fetchText(url: string, maxBytes: number, timeoutMilliseconds: number): Promise<string>;
   resolveUrl(url: string, base: string): string;
-  dial(transport: Transport, address: ZoneAddress): Link;
+  dial(transport: Transport, address: ZoneAddress, token?: string): Link;
 }

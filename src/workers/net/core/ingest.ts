@@ -1,130 +1,160 @@
 import { NO_SLOT } from "../../../shared/channel/id-index.ts";
-import { isInWorld, KIND_COUNT } from "../../../shared/channel/record.ts";
+import { isInWorld } from "../../../shared/channel/record.ts";
 import type { PoseRow } from "../../../shared/channel/row.ts";
 import type { PoseWriter } from "../../../shared/channel/writer.ts";
-import type { SkeinError } from "../../../shared/errors.ts";
+import { messageOf, SkeinError } from "../../../shared/errors.ts";
 import { headingOf } from "../../../shared/heading.ts";
-import type { ZoneStats } from "../../../shared/net-contract.ts";
 import { DatagramOpener } from "../../../shared/wire/datagram.ts";
 import { badPosition } from "../../../shared/wire/describe.ts";
 import { RECORD_BYTES, WireRecord } from "../../../shared/wire/record.ts";
 import { swingTwistToQuat } from "../../../shared/wire/swing-twist.ts";
-import { type DialectChoice, TICKS_PER_SECOND, type ZoneEntity } from "../../../shared/zone-terms.ts";
-import { ChangeLog } from "./change-log.ts";
+import { type RecordDialectName, TICKS_PER_SECOND, type ZoneEntity } from "../../../shared/zone-terms.ts";
+import type { Dialect, EntitySink } from "./dialect.ts";
 import { EntityClocks } from "./entity-clocks.ts";
 import { RecordStore } from "./record-store.ts";
+import { LONGEST_BLEND_METRES, type Roster } from "./roster.ts";
 import { VelocityCheck } from "./velocity-check.ts";
 
 const TICK_MS = 1000 / TICKS_PER_SECOND;
-/** After a longer gap, or further than this from where it could be, an entity jumps instead of gliding. */
+/** After a longer gap, an entity jumps instead of gliding. */
 const LONGEST_BLEND_GAP_MS = 1000;
-const LONGEST_BLEND_METRES = 8;
 
-/** Turns datagrams into changes of a pose channel. It allocates nothing for each record. */
-export class Ingest {
-  readonly stats: ZoneStats = {
-    dialect: null,
-    datagrams: 0,
-    bytes: 0,
-    records: 0,
-    rejected: 0,
-    outdated: 0,
-    refused: 0,
-  };
-  /** By class: 1 turns an entity along its velocity, where the dialect has no rotation. */
-  readonly facesVelocity = new Uint8Array(KIND_COUNT);
-  changes: ChangeLog | undefined;
+/** Applies records that each tell all about an entity: the 100-byte ones, or a game's own. None allocates. */
+export class Ingest implements EntitySink {
+  readonly record = new WireRecord();
+  readonly rotation = { x: 0, y: 0, z: 0, w: 1 };
 
   private opener = new DatagramOpener("auto");
+  private readonly writer: PoseWriter;
   private readonly clocks = new EntityClocks();
-  private readonly store = new RecordStore();
+  private readonly store: RecordStore | undefined;
   private readonly velocityCheck = new VelocityCheck();
-  private readonly warned = new Set<SkeinError["code"]>();
-  private readonly record = new WireRecord();
   private readonly vector = { x: 0, y: 0, z: 0 };
-  private readonly rotation = { x: 0, y: 0, z: 0, w: 1 };
+  private hasRotation = false;
   /** Whole milliseconds. */
   private now = 0;
 
   constructor(
-    private readonly writer: PoseWriter,
-    private readonly warn: (error: SkeinError) => void,
-  ) {}
+    private readonly roster: Roster,
+    keepsRecords = true,
+  ) {
+    this.writer = roster.writer;
+    this.store = keepsRecords ? new RecordStore() : undefined;
+  }
 
-  startLink(dialect: DialectChoice): void {
+  startLink(dialect: RecordDialectName | "auto"): void {
     this.opener = new DatagramOpener(dialect);
     this.clocks.forgetTicks();
   }
 
   receive(bytes: Uint8Array, now: number): void {
-    const { opener, stats } = this;
-    stats.datagrams++;
-    stats.bytes += bytes.length;
+    const { opener, record, store } = this;
     const fault = opener.open(bytes);
     if (fault !== null) {
-      stats.rejected++;
-      if (this.isFirst("bad-datagram")) this.warn(opener.explain(fault, bytes.length));
+      this.reject(bytes, opener.explain.bind(opener, fault, bytes.length));
       return;
     }
+    this.count(bytes);
     if (opener.count === 0) return;
 
     const { dialect } = opener;
     const dialectCode = RecordStore.codeOf(dialect);
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    stats.dialect = dialect.name;
-    this.now = now | 0;
-    this.writer.setTime(now);
+    this.begin(dialect, now);
     for (let at = opener.start; at < bytes.length; at += RECORD_BYTES) {
-      dialect.read(view, at, this.record);
-      const slot = this.admit();
-      if (slot === NO_SLOT) continue;
-      this.writePose(this.writer.edit(slot), dialect.hasRotation);
-      this.store.keep(slot, dialectCode, view, at);
-      stats.records++;
+      dialect.read(view, at, record);
+      if (dialect.hasRotation) swingTwistToQuat(record, this.rotation);
+      const slot = this.apply();
+      if (slot === NO_SLOT || store === undefined) continue;
+      store.reserve(this.writer.slotCount);
+      store.keep(slot, dialectCode, view, at);
     }
     this.writer.commit();
   }
 
+  /** Like `receive`, in a game's own dialect. */
+  receiveAs(dialect: Dialect, bytes: Uint8Array, now: number): void {
+    this.begin(dialect, now);
+    try {
+      dialect.decode(bytes, this);
+      this.count(bytes);
+    } catch (cause) {
+      this.reject(bytes, () => {
+        const problem = `The dialect "${dialect.name}" refused a datagram of ${bytes.length} bytes: ${messageOf(cause)}`;
+        return new SkeinError("bad-datagram", problem, "Check the sender, and the dialect's decode().", {
+          cause,
+        });
+      });
+    }
+    this.writer.commit();
+  }
+
+  reject(bytes: Uint8Array, explain: () => SkeinError): void {
+    this.count(bytes);
+    this.roster.stats.rejected++;
+    if (this.roster.isFirst("bad-datagram")) this.roster.warn(explain());
+  }
+
+  put(): void {
+    const { id, class: entityClass } = this.record;
+    if (id >>> 0 !== id || (entityClass & 0xff) !== entityClass) {
+      throw new RangeError(`The id ${id} or the class ${entityClass} is out of range.`);
+    }
+    this.apply();
+  }
+
+  remove(id: number): void {
+    const slot = this.writer.find(id);
+    if (slot !== NO_SLOT) this.roster.remove(slot);
+  }
+
   /** Removes the entities that have been silent for `expiryMs`. */
   expire(now: number, expiryMs: number): void {
+    const { roster, clocks } = this;
     this.now = now | 0;
     for (let slot = 0; slot < this.writer.slotCount; slot++) {
-      if (this.store.has(slot) && this.clocks.silentFor(slot, this.now) > expiryMs) this.remove(slot);
+      if (roster.has(slot) && clocks.silentFor(slot, this.now) > expiryMs) roster.remove(slot);
     }
     this.writer.commit();
   }
 
   checkVelocities(): void {
     const mismatch = this.velocityCheck.verdict();
-    if (mismatch !== undefined && this.isFirst(mismatch.code)) this.warn(mismatch);
+    if (mismatch !== undefined && this.roster.isFirst(mismatch.code)) this.roster.warn(mismatch);
   }
 
-  watchChanges(enabled: boolean): void {
-    const changes = enabled ? new ChangeLog() : undefined;
-    this.changes = changes;
-    if (changes === undefined) return;
-    for (const slot of this.liveSlots()) changes.spawn(this.store.idOf(slot), this.writer.peek(slot).kind);
+  describe(slot: number): ZoneEntity {
+    return (this.store?.has(slot) ? this.store : this.roster).describe(slot);
   }
 
-  inspect(id: number): ZoneEntity | null {
-    const slot = this.writer.find(id);
-    return slot === NO_SLOT ? null : this.store.describe(slot);
+  private count(bytes: Uint8Array): void {
+    this.roster.stats.datagrams++;
+    this.roster.stats.bytes += bytes.length;
   }
 
-  inspectAll(): ZoneEntity[] {
-    return Array.from(this.liveSlots(), (slot) => this.store.describe(slot));
+  private begin(dialect: Pick<Dialect, "name" | "hasRotation">, now: number): void {
+    this.roster.stats.dialect = dialect.name;
+    this.hasRotation = dialect.hasRotation === true;
+    this.now = now | 0;
+    this.writer.setTime(now);
   }
 
-  private *liveSlots(): Generator<number> {
-    for (let slot = 0; slot < this.writer.slotCount; slot++) if (this.store.has(slot)) yield slot;
+  /** Returns the slot that the current record went to, or `NO_SLOT`. */
+  private apply(): number {
+    const slot = this.admit();
+    if (slot === NO_SLOT) return NO_SLOT;
+    this.writePose(this.writer.edit(slot));
+    this.roster.stats.records++;
+    return slot;
   }
 
   /** The slot that the current record goes to, or `NO_SLOT` to skip it. */
   private admit(): number {
     const { record, clocks, writer, now } = this;
     if (!isInWorld(record)) {
-      this.stats.rejected++;
-      if (this.isFirst("bad-record")) this.warn(badPosition(record.id, [record.x, record.y, record.z]));
+      this.roster.stats.rejected++;
+      if (this.roster.isFirst("bad-record"))
+        this.roster.warn(badPosition(record.id, [record.x, record.y, record.z]));
       return NO_SLOT;
     }
     const slot = writer.find(record.id);
@@ -132,13 +162,13 @@ export class Ingest {
 
     const ticks = clocks.ticksAhead(slot, record.tick);
     if (ticks < 0 && !clocks.isJump(slot, record.tick, now)) {
-      this.stats.outdated++;
+      this.roster.stats.outdated++;
       return NO_SLOT;
     }
     const last = writer.peek(slot);
     if (last.kind !== record.class) {
       // A page of slots holds one class.
-      this.remove(slot);
+      this.roster.remove(slot);
       return this.spawn();
     }
     const silence = clocks.silentFor(slot, now);
@@ -165,7 +195,7 @@ export class Ingest {
     return x * x + y * y + z * z < LONGEST_BLEND_METRES ** 2;
   }
 
-  private writePose(row: PoseRow, hasRotation: boolean): void {
+  private writePose(row: PoseRow): void {
     const { record, rotation, vector: data } = this;
     row.setMotion(record);
     row.setColor(record.color);
@@ -174,36 +204,15 @@ export class Ingest {
     data.y = record.owner;
     data.z = record.flags;
     row.setData(data);
-    if (hasRotation) swingTwistToQuat(record, rotation);
-    if (hasRotation || (this.facesVelocity[record.class] === 1 && headingOf(record, rotation))) {
+    if (this.hasRotation || (this.roster.facesVelocity[record.class] === 1 && headingOf(record, rotation))) {
       row.setRotation(rotation);
     }
   }
 
   private spawn(): number {
-    const { record, writer } = this;
-    if (!writer.hasRoomFor(record.class)) {
-      this.stats.refused++;
-      if (this.isFirst("entity-limit")) this.warn(writer.limitError());
-      return NO_SLOT;
-    }
-    const slot = writer.spawn(record.id, record.class);
-    this.store.reserve(writer.slotCount);
-    this.clocks.start(slot, record.tick, this.now);
-    this.changes?.spawn(record.id, record.class);
+    const { record } = this;
+    const slot = this.roster.spawn(record.id, record.class);
+    if (slot !== NO_SLOT) this.clocks.start(slot, record.tick, this.now);
     return slot;
-  }
-
-  private remove(slot: number): void {
-    this.changes?.remove(this.store.idOf(slot));
-    this.store.forget(slot);
-    this.writer.remove(slot);
-  }
-
-  /** Each kind of fault is reported once; the counters tell the rest. */
-  private isFirst(code: SkeinError["code"]): boolean {
-    if (this.warned.has(code)) return false;
-    this.warned.add(code);
-    return true;
   }
 }

@@ -1,17 +1,17 @@
 import { withRoom } from "../../../shared/grow.ts";
 import { describeRecord } from "../../../shared/wire/describe.ts";
 import { DIALECTS, type Dialect } from "../../../shared/wire/dialects.ts";
-import { ID_AT, RECORD_BYTES } from "../../../shared/wire/record.ts";
-import { DIALECT_NAMES, type ZoneEntity } from "../../../shared/zone-terms.ts";
+import { RECORD_BYTES } from "../../../shared/wire/record.ts";
+import { RECORD_DIALECT_NAMES, type ZoneEntity } from "../../../shared/zone-terms.ts";
 
 const WORDS = RECORD_BYTES / 4;
-const BY_CODE = [undefined, ...DIALECT_NAMES.map((name) => DIALECTS[name])];
+const BY_CODE = [undefined, ...RECORD_DIALECT_NAMES.map((name) => DIALECTS[name])];
 
 /** Each live entity's last record, as it came. It is decoded in full only when the game asks. */
 export class RecordStore {
   private words = new Int32Array(0);
   private view = new DataView(this.words.buffer);
-  /** An index into `BY_CODE`; 0 for an empty slot. */
+  /** An index into `BY_CODE`; 0 where nothing is kept. */
   private dialects = new Uint8Array(0);
 
   static codeOf(dialect: Dialect): number {
@@ -35,20 +35,7 @@ export class RecordStore {
     return this.dialects[slot]! > 0;
   }
 
-  forget(slot: number): void {
-    this.dialects[slot] = 0;
-  }
-
-  idOf(slot: number): number {
-    const id = this.view.getInt32(slot * RECORD_BYTES + ID_AT, true);
-    return this.dialectOf(slot).name === "adr" ? id : id >>> 0;
-  }
-
   describe(slot: number): ZoneEntity {
-    return describeRecord(this.dialectOf(slot), this.view, slot * RECORD_BYTES);
-  }
-
-  private dialectOf(slot: number): Dialect {
-    return BY_CODE[this.dialects[slot]!]!;
+    return describeRecord(BY_CODE[this.dialects[slot]!]!, this.view, slot * RECORD_BYTES);
   }
 }

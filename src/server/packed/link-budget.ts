@@ -1,0 +1,73 @@
+const FIRST_BYTES_PER_SECOND = 1e6;
+const LEAST_BYTES_PER_SECOND = 4000;
+const SHORTEST_ROUND_MS = 200;
+/** Signs of a full link. Radio links lose a few percent at any rate, so a little loss is not one. */
+const QUEUE_MS = 100;
+const HEAVY_LOSS = 0.25;
+const FEWEST_JUDGED_PACKETS = 8;
+const FIRST_GROWTH = 2;
+const GROWTH = 1.15;
+const BACK_OFF = 0.85;
+const DEEPEST_CUT = 0.5;
+/** How fast the shortest round trip is forgotten, in case the route changes. */
+const FORGETTING_MS_PER_ROUND = 2;
+
+/** How many bytes a second one client's link carries: it rises while it is used, and falls when a queue forms. */
+export class LinkBudget {
+  bytesPerSecond: number;
+  roundTripMs = 0;
+  spreadMs = 0;
+  private shortestMs = Infinity;
+  private growth = FIRST_GROWTH;
+  private round: ReturnType<typeof newRound>;
+
+  constructor(
+    private readonly limit: number,
+    now: number,
+  ) {
+    this.bytesPerSecond = Math.min(limit, FIRST_BYTES_PER_SECOND);
+    this.round = newRound(now);
+  }
+
+  sampleRoundTrip(milliseconds: number): void {
+    if (this.shortestMs === Infinity) this.roundTripMs = milliseconds;
+    this.spreadMs += (Math.abs(milliseconds - this.roundTripMs) - this.spreadMs) / 4;
+    this.roundTripMs += (milliseconds - this.roundTripMs) / 8;
+    this.shortestMs = Math.min(this.shortestMs, milliseconds);
+    this.round.shortestMs = Math.min(this.round.shortestMs, milliseconds);
+  }
+
+  countDelivered(bytes: number): void {
+    this.round.delivered += bytes;
+    if (bytes > 0) this.round.packets++;
+  }
+
+  countLost(bytes: number): void {
+    this.round.lost += bytes;
+    this.round.packets++;
+  }
+
+  /** Once a tick. `wasShort` says that there was more to send than the budget allowed. */
+  adjust(now: number, wasShort: boolean): void {
+    const { round } = this;
+    round.wasShort ||= wasShort;
+    const elapsed = now - round.startedAt;
+    if (elapsed < Math.max(SHORTEST_ROUND_MS, this.shortestMs) || round.shortestMs === Infinity) return;
+
+    const isLossy =
+      round.packets >= FEWEST_JUDGED_PACKETS && round.lost > HEAVY_LOSS * (round.lost + round.delivered);
+    let rate = this.bytesPerSecond;
+    if (isLossy || round.shortestMs - this.shortestMs > QUEUE_MS) {
+      const carried = (1000 * round.delivered) / elapsed;
+      rate = Math.max(DEEPEST_CUT * rate, BACK_OFF * Math.min(rate, carried));
+      this.growth = GROWTH;
+    } else if (round.wasShort) rate *= this.growth;
+    this.bytesPerSecond = Math.min(this.limit, Math.max(LEAST_BYTES_PER_SECOND, rate));
+    this.shortestMs += FORGETTING_MS_PER_ROUND;
+    this.round = newRound(now);
+  }
+}
+
+function newRound(startedAt: number) {
+  return { startedAt, shortestMs: Infinity, delivered: 0, lost: 0, packets: 0, wasShort: false };
+}

@@ -1,0 +1,166 @@
+import {
+  isPacket,
+  MAX_PACKET_BYTES,
+  PACKED_VERSION,
+  PacketType,
+  typeOf,
+  versionOf,
+} from "../../shared/wire/packed/envelope.ts";
+import { MessageChannel } from "../../shared/wire/packed/message-channel.ts";
+import { AVATAR, MessageKind, OFFER } from "../../shared/wire/packed/packets.ts";
+import { readReport } from "../../shared/wire/packed/report.ts";
+import { readCommand } from "../../shared/wire/player-command.ts";
+import { TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
+import { InputQueue } from "../players/input-queue.ts";
+import type { Player } from "../players/player.ts";
+import type { Line, Session } from "../zone/peer.ts";
+import { Flight, type SentPacket } from "./flight.ts";
+import { NO_HANDLE } from "./handles.ts";
+import { LinkBudget } from "./link-budget.ts";
+import { Replica } from "./replica.ts";
+import type { PackedService } from "./service.ts";
+import type { View } from "./spatial-index.ts";
+
+/** With a packet unanswered for this long beyond the round trip, only empty ones are sent. */
+const STALL_MS = 500;
+const RESEND_AFTER_MS = 120;
+const MESSAGES_PER_TICK = 32;
+/** Leaves room in the budget for headers. */
+const RECORD_SHARE = 0.96;
+const MAX_U16 = 0xffff;
+
+/** One client of a packed zone. */
+export class PackedSession implements Session {
+  /** The share of its budget that this tick's changes alone take. Infinite while it tells nothing. */
+  load = Infinity;
+  private readonly player: Player;
+  private readonly budget: LinkBudget;
+  private readonly flight: Flight;
+  private readonly replica: Replica;
+  private readonly inputs = new InputQueue();
+  private readonly messages = new MessageChannel((kind, bytes) => this.hear(kind, bytes));
+  /** Unknown until the client's first report, which completes the handshake. */
+  private view: View | undefined;
+  private newestReport = 0;
+  private answeredAt: number;
+  private overspentBytes = 0;
+
+  constructor(
+    private readonly service: PackedService,
+    private readonly line: Line,
+  ) {
+    this.answeredAt = service.now();
+    this.budget = new LinkBudget(
+      Math.min(service.settings.bytesPerSecond, line.bytesPerSecond),
+      this.answeredAt,
+    );
+    this.flight = new Flight(this.budget);
+    this.replica = new Replica(service.model, service.handles, service.index);
+    this.player = service.players.seat((bytes) => this.sendMessage(bytes));
+    line.send([OFFER.write({})]);
+  }
+
+  receive(bytes: Uint8Array): boolean {
+    if (!isPacket(bytes)) return false;
+    if (versionOf(bytes) !== PACKED_VERSION) {
+      this.line.refuse("unknown-version", `it speaks version ${PACKED_VERSION}, not ${versionOf(bytes)}`);
+      return false;
+    }
+    if (typeOf(bytes) === PacketType.message) return this.messages.receive(bytes);
+    const report = typeOf(bytes) === PacketType.report ? readReport(bytes) : undefined;
+    if (report === undefined) return false;
+
+    const now = this.service.now();
+    if (this.flight.acknowledge(report, now)) this.answeredAt = now;
+    this.messages.acknowledge(report.messagesReceived);
+    if (report.sequence <= this.newestReport) return true;
+    this.newestReport = report.sequence;
+    this.view = { x: report.viewX, y: report.viewY, z: report.viewZ, radius: report.viewRadius };
+    this.service.players.setPlaying(this.player, report.isPlaying === 1);
+    this.inputs.add(report.newestInput, report.inputs);
+    return true;
+  }
+
+  act(): void {
+    if (this.player.isPlaying) this.inputs.apply(this.player, this.service.players);
+  }
+
+  send(): void {
+    const { view, line, flight, replica, budget, player } = this;
+    const { model, handles, settings } = this.service;
+    const now = this.service.now();
+    if (now - this.answeredAt > settings.evictAfterMs) line.close();
+    else if (view === undefined) line.send([OFFER.write({})]);
+    else {
+      flight.settle(now, this.repair);
+      replica.settledTick = (flight.oldest?.tick ?? model.tick) - 1;
+      replica.follow(view, player.isPlaying ? handles.find(player.id) : NO_HANDLE);
+      const packets = this.messages.takeDue(now, budget.roundTripMs + RESEND_AFTER_MS, MESSAGES_PER_TICK);
+      if (player.isPlaying) {
+        packets.push(
+          AVATAR.write({ ...player.body, tick: model.tick, id: player.id, input: this.inputs.applied }),
+        );
+      }
+      this.addState(packets, view, now);
+      line.send(packets);
+    }
+  }
+
+  end(): void {
+    this.service.players.unseat(this.player);
+    this.service.forget(this);
+  }
+
+  /** Always at least one packet, which keeps the client's clock and shows up the loss of those before. */
+  private addState(packets: Uint8Array[], view: View, now: number): void {
+    const { flight, replica, budget, line } = this;
+    const { chooser, writer, model, tickStartedAt } = this.service;
+    const isStalled = line.isBusy || now - (flight.oldest?.sentAt ?? now) > budget.roundTripMs + STALL_MS;
+    const tickBytes = budget.bytesPerSecond / TICKS_PER_SECOND;
+    if (isStalled) chooser.count = 0;
+    else chooser.choose(replica, view, 8 * RECORD_SHARE * Math.max(0, tickBytes - this.overspentBytes));
+    this.load = isStalled ? Infinity : replica.changedBits / (8 * tickBytes);
+    budget.adjust(now, !isStalled && chooser.isShort);
+
+    const stamp = {
+      sequence: 0,
+      tickStartedAt: Math.floor(tickStartedAt) % 2 ** 32,
+      sentAfterMs: Math.min(MAX_U16, now - Math.floor(tickStartedAt)),
+      roundTripMs: Math.min(MAX_U16, Math.round(budget.roundTripMs)),
+      messagesReceived: this.messages.received,
+    };
+    const maxBytes = Math.min(line.maxDatagramBytes, MAX_PACKET_BYTES);
+    let first = 0;
+    do {
+      stamp.sequence = flight.nextSequence;
+      const { packet, end } = writer.write(chooser, first, maxBytes, stamp);
+      flight.add({
+        tick: model.tick,
+        sentAt: now,
+        bytes: packet.length,
+        handles: chooser.handles.slice(first, end),
+      });
+      packets.push(packet);
+      first = end;
+    } while (first < chooser.count);
+    for (let at = 0; at < chooser.count; at++) replica.markSent(chooser.handles[at]!);
+    const spent = packets.reduce((sum, { length }) => sum + length, this.overspentBytes);
+    this.overspentBytes = Math.max(0, spent - tickBytes);
+  }
+
+  private readonly repair = ({ handles, tick }: SentPacket): void => this.replica.markLost(handles, tick);
+
+  private sendMessage(bytes: Uint8Array): void {
+    // Dropping one would break the promise of delivery, and the game is not to blame for a silent client.
+    if (this.messages.isFull) this.line.refuse("connection-refused", "it fell too far behind on messages");
+    else this.messages.queue(MessageKind.game, bytes);
+  }
+
+  private hear(kind: number, bytes: Uint8Array): void {
+    const { players } = this.service;
+    if (kind === MessageKind.game) players.hear(this.player, bytes);
+    // Only the command counts: the zone knows who the player is, and where.
+    const command = kind === MessageKind.command ? readCommand(bytes)?.command : undefined;
+    if (command !== undefined) players.obey(this.player, command);
+  }
+}

@@ -1,0 +1,107 @@
+import { isInWorld } from "../../shared/channel/record.ts";
+import { PlayerBody, PlayerInput, swim } from "../../shared/movement.ts";
+import type { EntityState } from "../../shared/wire/encode.ts";
+import { FIRST_PLAYER_ID } from "../../shared/wire/record.ts";
+import {
+  ENTITY_CLASSES,
+  FIRST_PLAYER_NUMBER,
+  LAST_PLAYER_NUMBER,
+  type PlayerCommand,
+  TICKS_PER_SECOND,
+} from "../../shared/zone-terms.ts";
+import type { Faults } from "../zone/faults.ts";
+import type { EntitySource } from "../zone/source.ts";
+import { Creations } from "./creations.ts";
+import type { Player } from "./player.ts";
+
+type Seat = { -readonly [Name in keyof Player]: Player[Name] };
+
+/** The zone's players, and the entities that are theirs: avatars, pen knots and assets. */
+export class Players {
+  /** Those with an avatar. The array is replaced, never changed. */
+  playing: readonly Player[] = [];
+  private readonly seatedIds = new Set<number>();
+  private readonly creations = new Creations();
+  private nextNumber = FIRST_PLAYER_NUMBER;
+
+  constructor(
+    private readonly source: EntitySource,
+    private readonly faults: Faults,
+  ) {}
+
+  get entityCount(): number {
+    return this.playing.length + this.creations.count;
+  }
+
+  read(index: number, out: EntityState): void {
+    const player = this.playing[index];
+    if (player === undefined) {
+      this.creations.read(index - this.playing.length, out);
+      return;
+    }
+    const { body } = player;
+    out.id = player.id;
+    out.class = ENTITY_CLASSES.player;
+    out.owner = (player.id - FIRST_PLAYER_ID) & 0xffff;
+    out.position.x = body.x;
+    out.position.y = body.y;
+    out.position.z = body.z;
+    out.velocity.x = body.vx;
+    out.velocity.y = body.vy;
+    out.velocity.z = body.vz;
+  }
+
+  isSeated(id: number): boolean {
+    return this.seatedIds.has(id);
+  }
+
+  seat(send: Player["send"], id = this.freeId()): Player {
+    this.seatedIds.add(id);
+    return { id, isPlaying: false, body: new PlayerBody(), input: new PlayerInput(), send };
+  }
+
+  unseat(player: Player): void {
+    this.setPlaying(player, false);
+    this.seatedIds.delete(player.id);
+  }
+
+  setPlaying(player: Seat, isPlaying: boolean): void {
+    if (player.isPlaying === isPlaying) return;
+    player.isPlaying = isPlaying;
+    if (isPlaying) {
+      this.playing = [...this.playing, player];
+      this.faults.guard("onJoin()", () => this.source.onJoin?.(player));
+    } else {
+      this.playing = this.playing.filter((other) => other !== player);
+      this.creations.removeAllOf(player);
+      this.faults.guard("onLeave()", () => this.source.onLeave?.(player));
+    }
+  }
+
+  move(player: Seat, input: PlayerInput): void {
+    const { movement = swim } = this.source;
+    player.input = input;
+    this.faults.guard("movement()", () => movement(player.body, input, 1 / TICKS_PER_SECOND));
+  }
+
+  hear(player: Player, message: Uint8Array): void {
+    this.faults.guard("onMessage()", () => this.source.onMessage?.(player, message));
+  }
+
+  obey(player: Player, command: PlayerCommand): void {
+    if (!player.isPlaying || command.type === "heartbeat") return;
+    if (command.type === "knot") this.creations.addKnot(player, command.stroke, command.color);
+    else if (command.type === "asset") {
+      const [x, y, z] = command.position;
+      if (isInWorld({ x, y, z })) this.creations.addAsset(player, command.asset, { x, y, z });
+    } else this.faults.guard("onCommand()", () => this.source.onCommand?.(player, command));
+  }
+
+  private freeId(): number {
+    for (;;) {
+      const id = FIRST_PLAYER_ID + this.nextNumber;
+      this.nextNumber = this.nextNumber === LAST_PLAYER_NUMBER ? FIRST_PLAYER_NUMBER : this.nextNumber + 1;
+      if (!this.seatedIds.has(id)) return id;
+    }
+  }
+}

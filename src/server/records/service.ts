@@ -1,0 +1,97 @@
+import { isInWorld } from "../../shared/channel/record.ts";
+import { copyBody } from "../../shared/movement.ts";
+import type { RecordEncoder } from "../../shared/wire/encode.ts";
+import { readCommand } from "../../shared/wire/player-command.ts";
+import { FIRST_BONE_ID, FIRST_PLAYER_ID, RECORD_BYTES } from "../../shared/wire/record.ts";
+import { TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
+import type { Player } from "../players/player.ts";
+import type { Line, Service, Session } from "../zone/peer.ts";
+import type { World } from "../zone/world.ts";
+import { BATCH_RECORDS, Feed } from "./feed.ts";
+
+const PLAYER_SILENCE_TICKS = 3 * TICKS_PER_SECOND;
+const PROBE_BYTES = 1;
+
+/** A zone's 100-byte dialects: every entity at every tick, as far as a client's budget goes. */
+export class RecordService implements Service {
+  private readonly feed: Feed;
+  private readonly sessions = new Set<RecordSession>();
+
+  constructor(
+    private readonly world: World,
+    encoder: RecordEncoder,
+  ) {
+    this.feed = new Feed(world, encoder);
+  }
+
+  open(line: Line): Session {
+    const session = new RecordSession(line, this.world, () => this.sessions.delete(session));
+    this.sessions.add(session);
+    return session;
+  }
+
+  tick(): void {
+    for (const session of this.sessions) session.dropSilentPlayer();
+    this.feed.advance();
+    for (const session of this.sessions) session.send(this.feed);
+  }
+}
+
+class RecordSession implements Session {
+  /** Its first command decides who a client is, for good. */
+  private player: Player | undefined;
+  private heardAt = 0;
+  /** Where not everything fits, each tick goes on where the last ended. */
+  private nextBatch = 0;
+
+  constructor(
+    private readonly line: Line,
+    private readonly world: World,
+    private readonly onEnd: () => void,
+  ) {}
+
+  receive(bytes: Uint8Array): boolean {
+    const { players, tick } = this.world;
+    const record = readCommand(bytes);
+    if (record === undefined || !isInWorld(record.body)) return bytes.length === PROBE_BYTES;
+    const id = FIRST_PLAYER_ID + record.player;
+    this.player ??= this.claim(id);
+    if (this.player?.id !== id) return false;
+    this.heardAt = tick;
+    players.setPlaying(this.player, true);
+    copyBody(record.body, this.player.body);
+    players.obey(this.player, record.command);
+    return true;
+  }
+
+  dropSilentPlayer(): void {
+    const { players, tick } = this.world;
+    if (this.player && tick - this.heardAt > PLAYER_SILENCE_TICKS) players.setPlaying(this.player, false);
+  }
+
+  send(feed: Feed): void {
+    const { line } = this;
+    // A client that has not taken the last tick misses this one, so at most one tick is ever queued.
+    if (line.isBusy) return;
+    const affordable = Math.floor(line.bytesPerSecond / TICKS_PER_SECOND / (BATCH_RECORDS * RECORD_BYTES));
+    const datagrams: Uint8Array[] = [];
+    for (let left = Math.min(Math.max(1, affordable), feed.batchCount); left > 0; left--) {
+      if (this.nextBatch >= feed.batchCount) this.nextBatch = 0;
+      datagrams.push(...feed.batch(this.nextBatch++).fitting(line.maxDatagramBytes));
+    }
+    line.send(datagrams);
+  }
+
+  end(): void {
+    if (this.player) this.world.players.unseat(this.player);
+    this.onEnd();
+  }
+
+  private claim(id: number): Player | undefined {
+    const { world } = this;
+    const isFree = id < FIRST_BONE_ID && !world.players.isSeated(id) && !world.sourceHas(id);
+    if (isFree) return world.players.seat(() => {}, id);
+    this.line.refuse("connection-refused", `player ${id - FIRST_PLAYER_ID} is taken or out of range`);
+    return undefined;
+  }
+}

@@ -1,0 +1,109 @@
+// Bit strings, most significant bit first. Numbers are Exp-Golomb codes, whose order suits their usual size.
+
+/** The most that one `read` or `write` moves, and the limit on the size of a coded number. */
+const MAX_BITS = 24;
+/** More than the longest record, so that a reader need only look for the end between records. */
+const SLACK_BYTES = 512;
+
+export class BitWriter {
+  /** In bits. */
+  length = 0;
+  /** The bits of the unfinished byte are its lowest. */
+  private recent = 0;
+
+  constructor(public bytes: Uint8Array) {}
+
+  get byteLength(): number {
+    return (this.length + 7) >> 3;
+  }
+
+  /** Goes to an earlier bit, and forgets what came after. */
+  rewind(length: number): void {
+    this.length = length;
+    this.recent = this.bytes[length >> 3]! >> (8 - (length & 7));
+  }
+
+  /** `value` must fit in `count` bits. */
+  write(value: number, count: number): void {
+    const { bytes } = this;
+    const recent = (this.recent << count) | value;
+    let at = this.length >> 3;
+    let unwritten = (this.length & 7) + count;
+    for (; unwritten >= 8; unwritten -= 8) bytes[at++] = recent >> (unwritten - 8);
+    bytes[at] = recent << (8 - unwritten);
+    this.recent = recent & 0xff;
+    this.length += count;
+  }
+
+  writeUnsigned(value: number, order: number): void {
+    const shifted = value + (1 << order);
+    const digits = 32 - Math.clz32(shifted);
+    const zeros = digits - order - 1;
+    if (zeros + digits > MAX_BITS) this.write(0, zeros);
+    this.write(shifted, zeros + digits > MAX_BITS ? digits : zeros + digits);
+  }
+
+  writeSigned(value: number, order: number): void {
+    this.writeUnsigned((value << 1) ^ (value >> 31), order);
+  }
+
+  /** Appends `count` bits of `from`, starting at its byte `at`. */
+  append(from: Uint8Array, at: number, count: number): void {
+    for (; count >= 16; count -= 16, at += 2) this.write((from[at]! << 8) | from[at + 1]!, 16);
+    if (count > 0) this.write(((from[at]! << 8) | from[at + 1]!) >> (16 - count), count);
+  }
+}
+
+export class BitReader {
+  private bytes = new Uint8Array(0);
+  private view = new DataView(this.bytes.buffer);
+  private position = 0;
+  private end = 0;
+
+  /** True once it has read past the end, or met a number that is too long. */
+  get isBroken(): boolean {
+    return this.position > this.end;
+  }
+
+  open(bytes: Uint8Array, start: number, end: number): void {
+    if (this.bytes.length < bytes.length + SLACK_BYTES) {
+      this.bytes = new Uint8Array(2 * bytes.length + SLACK_BYTES);
+      this.view = new DataView(this.bytes.buffer);
+    }
+    this.bytes.set(bytes);
+    this.position = 8 * start;
+    this.end = 8 * end;
+  }
+
+  /** From 1 to 24 bits. */
+  read(count: number): number {
+    const value = this.peek() >>> (32 - count);
+    this.position += count;
+    return value;
+  }
+
+  readUnsigned(order: number): number {
+    const window = this.peek();
+    const zeros = Math.clz32(window);
+    const digits = zeros + order + 1;
+    if (zeros + digits <= MAX_BITS) {
+      this.position += zeros + digits;
+      return (window >>> (32 - zeros - digits)) - (1 << order);
+    }
+    if (digits > MAX_BITS) {
+      this.end = -1;
+      return 0;
+    }
+    this.position += zeros;
+    return this.read(digits) - (1 << order);
+  }
+
+  readSigned(order: number): number {
+    const folded = this.readUnsigned(order);
+    return (folded >> 1) ^ -(folded & 1);
+  }
+
+  private peek(): number {
+    return this.view.getInt32(this.position >> 3) << (this.position & 7);
+  }
+}

@@ -1,0 +1,128 @@
+import { SkeinError } from "../../../../shared/errors.ts";
+import { PlayerBody } from "../../../../shared/movement.ts";
+import { Board } from "../../../../shared/net-board.ts";
+import {
+  isPacket,
+  PACKED_VERSION,
+  PacketType,
+  typeOf,
+  versionOf,
+} from "../../../../shared/wire/packed/envelope.ts";
+import { MessageChannel } from "../../../../shared/wire/packed/message-channel.ts";
+import { AVATAR, MessageKind } from "../../../../shared/wire/packed/packets.ts";
+import { writeReport } from "../../../../shared/wire/packed/report.ts";
+import { StateReader } from "../../../../shared/wire/packed/state-reader.ts";
+import { writeCommand } from "../../../../shared/wire/player-command.ts";
+import type { Pilot } from "../pilot.ts";
+import type { Roster } from "../roster.ts";
+import { Arrivals } from "./arrivals.ts";
+import { PackedEntities } from "./entities.ts";
+import { ZoneClock } from "./zone-clock.ts";
+
+const RESEND_AFTER_MS = 120;
+/** With a report a tick, this stays well within what a zone accepts. */
+const MESSAGES_PER_TICK = 5;
+const MAX_U16 = 0xffff;
+
+export interface PackedLinkParts {
+  roster: Roster;
+  pilot: Pilot;
+  board: Float64Array;
+  send(bytes: Uint8Array): void;
+  onMessage(bytes: Uint8Array): void;
+}
+
+/** The client's side of one connection to a packed zone. */
+export class PackedLink {
+  readonly entities: PackedEntities;
+  private readonly reader = new StateReader();
+  private readonly arrivals = new Arrivals();
+  private readonly clock: ZoneClock;
+  private readonly messages: MessageChannel;
+  private reports = 0;
+  private avatarTick = 0;
+
+  constructor(private readonly parts: PackedLinkParts) {
+    this.entities = new PackedEntities(parts.roster);
+    this.clock = new ZoneClock(parts.board);
+    this.messages = new MessageChannel((kind, bytes) => {
+      if (kind === MessageKind.game) parts.onMessage(bytes);
+    });
+  }
+
+  receive(bytes: Uint8Array, now: number): void {
+    const { roster } = this.parts;
+    roster.stats.datagrams++;
+    roster.stats.bytes += bytes.length;
+    if (isPacket(bytes) && versionOf(bytes) === PACKED_VERSION && this.read(bytes, now)) return;
+    roster.stats.rejected++;
+    if (!roster.isFirst("bad-datagram")) return;
+    roster.warn(
+      new SkeinError(
+        "bad-datagram",
+        `A datagram of ${bytes.length} bytes is damaged, or is not of the packed dialect, so it was skipped.`,
+        "The zone repairs a loss by itself. If it goes on, check that the zone speaks packed.",
+      ),
+    );
+  }
+
+  queueMessage(bytes: Uint8Array): void {
+    this.messages.queue(MessageKind.game, bytes);
+  }
+
+  /** Once a tick: reports to the zone, and sends the messages that are due. */
+  flush(now: number): void {
+    const { arrivals, messages, clock } = this;
+    const { roster, pilot, board, send } = this.parts;
+    clock.publish();
+    roster.stats.bufferMs = clock.bufferMs;
+    this.entities.predictedId = pilot.id ?? -1;
+    while (pilot.id !== null && pilot.commands.length > 0 && !messages.isFull) {
+      const command = pilot.commands.shift()!;
+      messages.queue(MessageKind.command, writeCommand({ player: 0, body: new PlayerBody(), command }));
+    }
+    send(
+      writeReport({
+        sequence: ++this.reports,
+        newestState: arrivals.newest,
+        heldMs: Math.min(MAX_U16, now - arrivals.newestAt),
+        runs: arrivals.runs(),
+        messagesReceived: messages.received,
+        viewX: board[Board.viewX] || 0,
+        viewY: board[Board.viewY] || 0,
+        viewZ: board[Board.viewZ] || 0,
+        viewRadius: board[Board.viewRadius]!,
+        isPlaying: pilot.isPlaying ? 1 : 0,
+        newestInput: pilot.newestInput,
+        inputs: pilot.unconfirmed,
+      }),
+    );
+    const patience = (roster.stats.roundTripMs ?? 0) + RESEND_AFTER_MS;
+    for (const packet of messages.takeDue(now, patience, MESSAGES_PER_TICK)) send(packet);
+  }
+
+  private read(packet: Uint8Array, now: number): boolean {
+    const type = typeOf(packet);
+    if (type === PacketType.state) return this.readState(packet, now);
+    if (type === PacketType.message) return this.messages.receive(packet);
+    if (type !== PacketType.avatar) return type === PacketType.offer;
+    const avatar = AVATAR.read(packet);
+    if (avatar !== undefined && avatar.tick > this.avatarTick) {
+      this.avatarTick = avatar.tick;
+      this.parts.pilot.reconcile(avatar);
+    }
+    return avatar !== undefined;
+  }
+
+  private readState(packet: Uint8Array, now: number): boolean {
+    const header = this.reader.open(packet);
+    if (header === undefined) return false;
+    this.clock.hear(header, now);
+    if (!this.entities.apply(this.reader, header, this.clock.epoch)) return false;
+    // Only a packet that was applied in full is acknowledged, so the zone repairs any other.
+    this.arrivals.add(header.sequence, now);
+    this.messages.acknowledge(header.messagesReceived);
+    this.parts.roster.stats.roundTripMs = header.roundTripMs;
+    return true;
+  }
+}
