@@ -19,17 +19,13 @@ describe.each(BACKENDS)("drawing on %s", (backend) => {
   test("draws each class once, with its own appearance and each entity's colour", async () => {
     const { layer, put, shoot, runtime } = await setUp();
     const draw = vi.spyOn(runtime.renderer.backend, "draw");
-    const calls = async () => {
-      draw.mockClear();
-      return { picture: await shoot(), count: draw.mock.calls.length };
-    };
-    const empty = await calls();
     layer.draw(0, square(0xffffff));
     layer.draw(1, square(0x00ff00, 2));
     for (let id = 0; id < 600; id++)
       put(id, { x: id % 2 ? 5 : -5 }, id % 2).setColor(id % 2 ? 0xffffff : 0xff8040);
-    const { picture, count } = await calls();
-    expect(count - empty.count).toBe(2);
+    const picture = await shoot();
+    const drawn = draw.mock.calls.map(([{ object }]) => object.name);
+    expect(drawn.filter((name) => name.startsWith("Class")).sort()).toEqual(["Class 0", "Class 1"]);
     expect(picture.at(-5, 0)).toEqual([255, 128, 64]);
     expect(picture.box(isGreen)).toEqual({ x: 5, y: 0, width: 2, height: 2 });
   });

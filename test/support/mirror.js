@@ -6,7 +6,7 @@ import { PAGE_SLOTS, PAGE_WORDS } from "../../src/shared/channel/segment.ts";
 import { PoseWriter } from "../../src/shared/channel/writer.ts";
 import { withRoom } from "../../src/shared/grow.ts";
 
-/** A sink that keeps what a GPU would. Like WebGL 2's, it ignores records of pages that no kind owns. */
+/** A sink that keeps what a GPU would. It ignores records of pages that no kind owns. */
 export class Mirror {
   row = new PoseRow(new Int32Array(0));
   kinds = [];

@@ -6,8 +6,7 @@ import { type InterleavedBuffer, StorageBufferAttribute, type WebGPURenderer } f
 interface BackendInternals {
   device: GPUDevice;
   gl: WebGL2RenderingContext;
-  has(attribute: object): boolean;
-  /** Makes an entry if there is none. */
+  createAttribute(attribute: object): void;
   get(attribute: object): { buffer?: GPUBuffer; bufferGPU?: WebGLBuffer };
 }
 
@@ -23,8 +22,9 @@ export function attributeFor(renderer: WebGPURenderer, buffer: GPUBuffer): Stora
   return attribute;
 }
 
-/** Undefined until the first draw, when three.js uploads the whole array. */
-export function glBufferOf(renderer: WebGPURenderer, data: InterleavedBuffer): WebGLBuffer | undefined {
+/** Makes the buffer now, so that it can be resized and written before the first draw. */
+export function glBufferFor(renderer: WebGPURenderer, data: InterleavedBuffer): WebGLBuffer {
   const backend = internalsOf(renderer);
-  return backend.has(data) ? backend.get(data).bufferGPU : undefined;
+  backend.createAttribute(data);
+  return backend.get(data).bufferGPU!;
 }

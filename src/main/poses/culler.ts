@@ -96,7 +96,7 @@ export class Culler {
     // The directory can be a batch ahead of the records, so a kind's list is sized by its most pages so far.
     plan.rebuild(
       draws.filter(({ isCulled }) => isCulled),
-      (kind) => this.store.instancesOf(kind).mostPages * PAGE_SLOTS,
+      (kind) => this.store.pagesOf(kind).mostPages * PAGE_SLOTS,
     );
     plan.refreshDraws();
     planBuffer.write(0, plan.kinds, 0, plan.kinds.length);

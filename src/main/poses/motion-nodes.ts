@@ -64,7 +64,7 @@ export function shownPose(slot: SlotQuads, frame: FrameUniforms, origin: Place):
   };
 }
 
-/** The blend that makes `record` start from what `slot` shows now. `blend.ts` is its twin for WebGL 2. */
+/** The blend that makes `record` start from what `slot` shows now. */
 export function blendInto(
   slot: SlotQuads,
   record: RecordQuads,

@@ -6,7 +6,6 @@ import type { SkeinError } from "../../shared/errors.ts";
 import { Emitter } from "../emitter.ts";
 import { backendOf } from "../gpu/create-renderer.ts";
 import { type Appearance, defaultAppearance } from "./appearance.ts";
-import { AttributeStore } from "./attribute-store.ts";
 import { ComputeStore } from "./compute-store.ts";
 import { Culler } from "./culler.ts";
 import { entitySources } from "./entity-nodes.ts";
@@ -15,6 +14,7 @@ import { FrameUniforms, type MotionRule } from "./motion.ts";
 import type { Pose } from "./pose.ts";
 import type { FrameView } from "./sight.ts";
 import type { PoseStore } from "./store.ts";
+import { TextureStore } from "./texture-store.ts";
 
 /** What a kind that is not culled may draw at full quality: a million triangles. */
 const VERTEX_BUDGET = 3_000_000;
@@ -121,31 +121,32 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   }
 
   private useRenderer(renderer: WebGPURenderer): void {
-    const onKindUsed = (kind: number) => this.ensureDrawn(kind);
+    const listener = { onKindUsed: (kind: number) => this.ensureDrawn(kind), report: this.report };
     if (backendOf(renderer) === "webgpu") {
-      const store = new ComputeStore(renderer, this.frame, onKindUsed, this.report);
+      const store = new ComputeStore(renderer, this.frame, listener);
       this.culler = new Culler(renderer, store, this);
       this.store = store;
-    } else this.store = new AttributeStore(renderer, this.frame, onKindUsed);
+    } else this.store = new TextureStore(renderer, this.frame, listener);
   }
 
   /** Tells each of the draw's meshes where its instances come from. */
   private connect(draw: KindDraw): void {
     const culler = draw.isCulled ? this.culler : undefined;
-    const instances = this.store.instancesOf(draw.kind);
+    const { store } = this;
+    const pages = store.pagesOf(draw.kind);
     for (const [index, mesh] of draw.meshes.entries()) {
       const level = draw.levels[index]!;
       culler?.drive(mesh, level);
       entitySources.set(mesh, {
         draw,
         frame: this.frame,
-        quads: () => culler?.quads(level) ?? instances.quads(),
+        quads: () => culler?.quads(level) ?? store.quadsOf(pages.slot.toVar()),
       });
     }
   }
 
   private instanceCount(kind: number): number {
-    const { pages } = this.store.instancesOf(kind);
+    const { pages } = this.store.pagesOf(kind);
     const last = pages.length - 1;
     return last < 0 ? 0 : last * PAGE_SLOTS + this.reader.table.header!.pageTops[pages[last]!]!;
   }

@@ -1,85 +1,150 @@
+import { instanceIndex, uint, uniform } from "three/tsl";
+import type { Node } from "three/webgpu";
 import { NO_KIND } from "../../shared/channel/header.ts";
 import type { PoseSink } from "../../shared/channel/reader.ts";
-import { PAGE_SLOTS } from "../../shared/channel/segment.ts";
+import { PAGE_SHIFT, PAGE_SLOTS } from "../../shared/channel/segment.ts";
+import { SkeinError } from "../../shared/errors.ts";
 import type { SlotQuads } from "./motion-nodes.ts";
 
-/** One kind's instances: whole pages of slots, end to end. */
-export abstract class KindInstances {
-  readonly pages: number[] = [];
-  mostPages = 0;
+export const FIRST_CAPACITY = 2 ** 14;
+const LARGEST_INBOX = 2 ** 20;
 
-  /** The state of the instance being drawn. Call while a vertex shader is being built. */
-  abstract quads(): SlotQuads;
-  /** `pages[position]` is new. */
-  abstract addPage(position: number): void;
-  /** The page that was at `from` is now at `to`. */
-  abstract movePage(from: number, to: number): void;
-  abstract dispose(): void;
+export interface StoreListener {
+  onKindUsed(kind: number): void;
+  report(error: SkeinError): void;
 }
 
-/** The GPU's copy of a channel's table. Each back end has its own way to keep it. */
-export abstract class PoseStore<Instances extends KindInstances = KindInstances> implements PoseSink {
+/** A list of page numbers that a vertex shader can read. */
+export interface PageList {
+  /** The page of the instance being drawn. */
+  readonly page: Node<"uint">;
+  upload(pages: readonly number[]): void;
+  dispose(): void;
+}
+
+/** One kind's instances: whole pages of slots, end to end. */
+export class KindPages {
+  readonly pages: number[] = [];
+  mostPages = 0;
+  hasChanged = false;
+
+  constructor(readonly list: PageList) {}
+
+  /** The slot of the instance being drawn. */
+  get slot(): Node<"uint"> {
+    return this.list.page.shiftLeft(uint(PAGE_SHIFT)).add(instanceIndex.bitAnd(uint(PAGE_SLOTS - 1)));
+  }
+}
+
+/**
+ * The GPU's copy of a channel's table. The ring's bytes go to an inbox untouched, and the GPU scatters
+ * them to their slots, so main never looks at a record. Each back end has its own way to do that.
+ */
+export abstract class PoseStore implements PoseSink {
   /** Rises whenever a page changes hands. */
   pagesVersion = 0;
+  /** Records in the inbox. */
+  protected readonly count = uniform(0, "uint");
+  /** 1 if they come from a catch-up. */
+  protected readonly snap = uniform(0, "uint");
+  protected readonly capacity = uniform(FIRST_CAPACITY, "uint");
+
   /** By page. */
-  protected readonly owners: (Instances | undefined)[] = [];
-  /** By page: its place among its owner's pages. */
-  protected readonly positions: number[] = [];
-  protected readonly kinds: Instances[] = [];
-  private readonly byKind = new Map<number, Instances>();
+  private readonly owners: (KindPages | undefined)[] = [];
+  private readonly kinds: KindPages[] = [];
+  private readonly byKind = new Map<number, KindPages>();
 
-  constructor(private readonly onKindUsed: (kind: number) => void) {}
+  constructor(
+    private readonly listener: StoreListener,
+    /** The most slots that this GPU's buffers hold. */
+    private readonly slotLimit: number,
+  ) {}
 
-  abstract write(words: Int32Array, first: number, count: number, snap: boolean): void;
-  /** Makes everything that was written visible to the next draw. */
-  abstract flush(): void;
-  protected abstract createInstances(): Instances;
+  /** One slot's state. Call while a shader is being built. */
+  abstract quadsOf(slot: Node<"uint">): SlotQuads;
+  protected abstract createPageList(): PageList;
+  /** Keeps the state that there is. */
+  protected abstract grow(slots: number): void;
+  /** Positions and the count are in records. */
+  protected abstract upload(to: number, words: Int32Array, first: number, count: number): void;
+  protected abstract scatter(): void;
 
   /** No slot in use is this high or higher. */
   get slotCount(): number {
     return this.owners.length * PAGE_SLOTS;
   }
 
-  instancesOf(kind: number): Instances {
-    let instances = this.byKind.get(kind);
-    if (instances === undefined) {
-      instances = this.createInstances();
-      this.byKind.set(kind, instances);
-      this.kinds.push(instances);
+  pagesOf(kind: number): KindPages {
+    let pages = this.byKind.get(kind);
+    if (pages === undefined) {
+      pages = new KindPages(this.createPageList());
+      this.byKind.set(kind, pages);
+      this.kinds.push(pages);
     }
-    return instances;
+    return pages;
   }
 
   setPageKind(page: number, kind: number): void {
-    while (this.owners.length <= page) {
-      this.owners.push(undefined);
-      this.positions.push(0);
+    const needed = (page + 1) * PAGE_SLOTS;
+    if (needed > this.slotLimit) {
+      if (kind !== NO_KIND) this.listener.report(overGpuLimit(this.slotLimit));
+      return;
     }
+    if (needed > this.capacity.value) {
+      this.capacity.value = Math.min(this.slotLimit, 2 ** Math.ceil(Math.log2(needed)));
+      this.grow(this.capacity.value);
+    }
+
     this.pagesVersion++;
-    this.release(page);
-    if (kind === NO_KIND) return;
-    const owner = this.instancesOf(kind);
+    while (this.owners.length <= page) this.owners.push(undefined);
+    const former = this.owners[page];
+    if (former !== undefined) {
+      former.pages.splice(former.pages.lastIndexOf(page), 1);
+      former.hasChanged = true;
+    }
+    const owner = kind === NO_KIND ? undefined : this.pagesOf(kind);
     this.owners[page] = owner;
-    this.positions[page] = owner.pages.push(page) - 1;
-    owner.mostPages = Math.max(owner.mostPages, owner.pages.length);
-    owner.addPage(owner.pages.length - 1);
-    this.onKindUsed(kind);
+    if (owner === undefined) return;
+    owner.mostPages = Math.max(owner.mostPages, owner.pages.push(page));
+    owner.hasChanged = true;
+    this.listener.onKindUsed(kind);
+  }
+
+  write(words: Int32Array, first: number, count: number, snap: boolean): void {
+    this.snap.value = snap ? 1 : 0;
+    for (let done = 0; done < count; ) {
+      if (this.count.value === LARGEST_INBOX) this.emptyInbox();
+      const part = Math.min(count - done, LARGEST_INBOX - this.count.value);
+      this.upload(this.count.value, words, first + done, part);
+      this.count.value += part;
+      done += part;
+    }
+  }
+
+  /** Makes everything that was written visible to the next draw. */
+  flush(): void {
+    if (this.count.value > 0) this.emptyInbox();
+    for (let i = 0; i < this.kinds.length; i++) {
+      const kind = this.kinds[i]!;
+      if (kind.hasChanged && kind.pages.length > 0) kind.list.upload(kind.pages);
+      kind.hasChanged = false;
+    }
   }
 
   dispose(): void {
-    for (const instances of this.kinds) instances.dispose();
+    for (const { list } of this.kinds) list.dispose();
   }
 
-  /** The owner's last page fills the gap, so that its instances stay contiguous. */
-  private release(page: number): void {
-    const owner = this.owners[page];
-    if (owner === undefined) return;
-    this.owners[page] = undefined;
-    const last = owner.pages.pop()!;
-    if (last === page) return;
-    const gap = this.positions[page]!;
-    owner.pages[gap] = last;
-    this.positions[last] = gap;
-    owner.movePage(owner.pages.length, gap);
+  private emptyInbox(): void {
+    this.scatter();
+    this.count.value = 0;
   }
+}
+
+function overGpuLimit(slotLimit: number): SkeinError {
+  return new SkeinError(
+    "entity-limit",
+    `This GPU's buffers hold ${slotLimit} entities, so the rest are not drawn.`,
+    "Send fewer to this device.",
+  );
 }

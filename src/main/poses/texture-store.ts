@@ -1,0 +1,219 @@
+// WebGL 2 has no compute, but a point that is drawn into a texture is a scattered write. Points land in
+// order, so of a slot's records the last one wins.
+
+import {
+  Fn,
+  instancedBufferAttribute,
+  ivec2,
+  screenCoordinate,
+  texture,
+  uint,
+  varying,
+  vec2,
+  vec4,
+  vertexIndex,
+} from "three/tsl";
+import {
+  BufferAttribute,
+  BufferGeometry,
+  InstancedBufferAttribute,
+  NearestFilter,
+  NoBlending,
+  type Node,
+  NodeMaterial,
+  type Object3D,
+  OrthographicCamera,
+  Points,
+  QuadMesh,
+  RenderTarget,
+  RGBAIntegerFormat,
+  UnsignedIntType,
+  type WebGPURenderer,
+} from "three/webgpu";
+import { RECORD_WORDS, SLOT_BITS } from "../../shared/channel/record.ts";
+import { PAGE_SHIFT, PAGE_SLOTS } from "../../shared/channel/segment.ts";
+import { glOf } from "../gpu/internals.ts";
+import { VertexBuffer } from "../gpu/vertex-buffer.ts";
+import { STATE_QUADS } from "./blend-layout.ts";
+import type { FrameUniforms } from "./motion.ts";
+import { blendInto, recordQuads, type SlotQuads, slotQuads } from "./motion-nodes.ts";
+import { type Quad, slotOf } from "./record-nodes.ts";
+import { FIRST_CAPACITY, type PageList, PoseStore, type StoreListener } from "./store.ts";
+
+const RECORD_QUADS = RECORD_WORDS / 4;
+const BLEND_QUADS = STATE_QUADS - RECORD_QUADS;
+const camera = new OrthographicCamera();
+
+/** A texture with a row for each page, and `quads` texels for each slot. */
+class SlotTexture {
+  target: RenderTarget;
+  readonly node;
+
+  constructor(readonly quads: number) {
+    this.target = this.allocate(FIRST_CAPACITY);
+    this.node = texture(this.target.texture);
+  }
+
+  allocate(slots: number): RenderTarget {
+    const options = {
+      format: RGBAIntegerFormat,
+      type: UnsignedIntType,
+      minFilter: NearestFilter,
+      magFilter: NearestFilter,
+      depthBuffer: false,
+    };
+    return new RenderTarget(this.quads * PAGE_SLOTS, slots / PAGE_SLOTS, options);
+  }
+
+  replace(target: RenderTarget): void {
+    this.target.dispose();
+    this.target = target;
+    this.node.value = target.texture;
+  }
+
+  texel(slot: Node<"uint">, quad: Node<"uint">): Node<"ivec2"> {
+    const column = slot
+      .bitAnd(uint(PAGE_SLOTS - 1))
+      .mul(uint(this.quads))
+      .add(quad);
+    return ivec2(column.toInt(), slot.shiftRight(uint(PAGE_SHIFT)).toInt());
+  }
+
+  load(texel: Node<"ivec2">): Quad {
+    return this.node.load(texel) as unknown as Quad;
+  }
+}
+
+export class TextureStore extends PoseStore {
+  private readonly state = new SlotTexture(STATE_QUADS);
+  /** A pass cannot read the texture that it writes, so new blends wait here in between. */
+  private readonly blends = new SlotTexture(BLEND_QUADS);
+  private readonly inbox: VertexBuffer;
+  private readonly blendPass: Points;
+  private readonly applyPass: Points;
+  private readonly copyPass: QuadMesh;
+
+  constructor(
+    private readonly renderer: WebGPURenderer,
+    frame: FrameUniforms,
+    listener: StoreListener,
+  ) {
+    const gl = glOf(renderer);
+    super(listener, gl.getParameter(gl.MAX_TEXTURE_SIZE) * PAGE_SLOTS);
+    this.inbox = new VertexBuffer(renderer, RECORD_WORDS, FIRST_CAPACITY);
+    const record = recordQuads((quad) =>
+      instancedBufferAttribute(this.inbox.data, "uvec4", RECORD_WORDS, 4 * quad),
+    );
+    const slot = slotOf(record);
+
+    this.blendPass = this.scatterPass(this.blends, slot, () => {
+      const { offset, former } = blendInto(this.quadsOf(slot), record, frame, this.snap.equal(uint(1)));
+      return [offset, former];
+    });
+    this.applyPass = this.scatterPass(this.state, slot, () => [
+      ...Object.values(record),
+      ...[0, 1].map((quad) => this.blends.load(this.blends.texel(slot, uint(quad)))),
+    ]);
+    this.copyPass = new QuadMesh(rawMaterial(this.state.load(ivec2(screenCoordinate))));
+    renderer.initRenderTarget(this.state.target);
+  }
+
+  quadsOf(slot: Node<"uint">): SlotQuads {
+    return slotQuads((quad) => this.state.load(this.state.texel(slot, uint(quad))).toVar());
+  }
+
+  override dispose(): void {
+    super.dispose();
+    for (const { material } of [this.blendPass, this.applyPass, this.copyPass])
+      (material as NodeMaterial).dispose();
+    for (const resource of [
+      this.blendPass.geometry,
+      this.applyPass.geometry,
+      this.state.target,
+      this.blends.target,
+      this.inbox,
+    ])
+      resource.dispose();
+  }
+
+  protected createPageList(): PageList {
+    // One value serves a page's worth of instances.
+    const numbers = new InstancedBufferAttribute(
+      new Uint32Array(2 ** (SLOT_BITS - PAGE_SHIFT)),
+      1,
+      false,
+      PAGE_SLOTS,
+    );
+    return {
+      page: instancedBufferAttribute(numbers, "uint"),
+      upload(pages) {
+        numbers.array.set(pages);
+        numbers.addUpdateRange(0, pages.length);
+        numbers.needsUpdate = true;
+      },
+      dispose: () => numbers.dispose(),
+    };
+  }
+
+  protected grow(slots: number): void {
+    const larger = this.state.allocate(slots);
+    // Only the old rows: a fetch beyond a texture's edge is undefined.
+    larger.scissor.set(0, 0, larger.width, this.state.target.height);
+    larger.scissorTest = true;
+    this.renderInto(larger, this.copyPass);
+    larger.scissorTest = false;
+    this.state.replace(larger);
+    this.blends.replace(this.blends.allocate(slots));
+  }
+
+  protected upload(to: number, words: Int32Array, first: number, count: number): void {
+    this.inbox.write(to, words, first, count);
+  }
+
+  protected scatter(): void {
+    this.blendPass.count = this.applyPass.count = this.count.value;
+    this.renderInto(this.blends.target, this.blendPass);
+    this.renderInto(this.state.target, this.applyPass);
+  }
+
+  /** Each record is an instance, with a point for each of the quads that it writes. */
+  private scatterPass(into: SlotTexture, slot: Node<"uint">, quads: () => Quad[]): Points {
+    const value = Fn(() =>
+      quads().reduce((earlier, quad, index) => vertexIndex.equal(uint(index)).select(quad, earlier)),
+    )();
+    const material = rawMaterial(varying(value).setInterpolation("flat") as unknown as Quad);
+    const size = vec2(into.quads * PAGE_SLOTS, this.capacity.toFloat().div(PAGE_SLOTS));
+    // A slot past the GPU's limit lands outside, and is clipped.
+    const { x, y } = vec2(into.texel(slot, vertexIndex)).add(0.5).div(size).mul(2).sub(1);
+    material.vertexNode = vec4(x, y.negate(), 0, 1);
+
+    const geometry = new BufferGeometry().setAttribute(
+      "position",
+      new BufferAttribute(new Float32Array(3 * into.quads), 3),
+    );
+    return Object.assign(new Points(geometry, material), { frustumCulled: false });
+  }
+
+  private renderInto(target: RenderTarget, pass: Object3D): void {
+    const { renderer } = this;
+    const { autoClear } = renderer;
+    const former = renderer.getRenderTarget();
+    const mrt = renderer.getMRT();
+    renderer.autoClear = false;
+    renderer.setMRT(null).setRenderTarget(target);
+    renderer.render(pass, pass === this.copyPass ? this.copyPass.camera : camera);
+    renderer.setMRT(mrt).setRenderTarget(former);
+    renderer.autoClear = autoClear;
+  }
+}
+
+/** Writes `value` as it is. */
+function rawMaterial(value: Quad): NodeMaterial {
+  return Object.assign(new NodeMaterial(), {
+    fragmentNode: value,
+    blending: NoBlending,
+    depthTest: false,
+    depthWrite: false,
+    fog: false,
+  });
+}
