@@ -54,7 +54,7 @@ function contestants() {
     decode(bytes) {
       let sum = 0;
       opener.open(bytes);
-      const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+      const view = opener.viewOf(bytes);
       for (let at = opener.start; at < bytes.length; at += RECORD_BYTES) {
         opener.dialect.read(view, at, record);
         const { id, class: kind, owner, x, y, z, vx, vy, vz } = record;

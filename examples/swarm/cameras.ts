@@ -1,10 +1,14 @@
 import type { Runtime } from "skein3d";
 import type { Zone } from "skein3d/net";
-import { createOperatorView, type OperatorView } from "skein3d/operator";
+import { createOperatorView } from "skein3d/operator";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { PerspectiveCamera } from "three/webgpu";
+import { Controls } from "./controls.ts";
+import { swim } from "./swimmer.ts";
 
-/** A diver who drifts round the swarm, and a switch to the operator's view. */
+const byId = (id: string) => document.getElementById(id)!;
+
+/** Three ways to be in the sea: a diver who drifts round the swarm, a swimmer, and the operator. */
 export function addCameras(runtime: Runtime, zone: Zone): void {
   const diver = new PerspectiveCamera(52, 1, 0.2, 900);
   diver.position.set(24, 7, 27);
@@ -12,27 +16,47 @@ export function addCameras(runtime: Runtime, zone: Zone): void {
 
   const orbit = Object.assign(new OrbitControls(diver, runtime.canvas), {
     enableDamping: true,
-    autoRotate: !matchMedia("(prefers-reduced-motion: reduce)").matches,
     autoRotateSpeed: 0.35,
     maxDistance: 260,
     maxPolarAngle: 1.62,
   });
   orbit.target.set(0, 7, 0);
   runtime.on("frame", ({ delta }) => orbit.enabled && orbit.update(delta));
+  const controls = new Controls();
 
-  const button = document.querySelector<HTMLButtonElement>("#operator")!;
-  let operator: Promise<OperatorView> | undefined;
-  button.onclick = () => {
-    void operator?.then((view) => view.dispose());
-    operator = operator
-      ? undefined
-      : createOperatorView(runtime, { zones: [zone], maxZoom: 300, sound: false });
-    orbit.enabled = operator === undefined;
-    button.ariaPressed = `${!orbit.enabled}`;
-    document.querySelector<HTMLElement>("#dive-help")!.hidden = !orbit.enabled;
-    document.querySelector<HTMLElement>("#operator-help")!.hidden = orbit.enabled;
+  /** Each starts its mode, and returns a function that ends it. */
+  const modes = {
+    dive() {
+      orbit.autoRotate = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+      return () => {
+        orbit.autoRotate = false;
+      };
+    },
+    swim: () => swim(runtime, zone, orbit, controls),
+    operator() {
+      const view = createOperatorView(runtime, { zones: [zone], maxZoom: 300, sound: false });
+      return () => void view.then((opened) => opened.dispose());
+    },
   };
+
+  let mode: keyof typeof modes = "dive";
+  let endMode = modes.dive();
+  function toggle(chosen: typeof mode): void {
+    endMode();
+    mode = mode === chosen ? "dive" : chosen;
+    endMode = modes[mode]();
+    orbit.enabled = mode !== "operator";
+    for (const name in modes) byId(`${name}-help`).hidden = name !== mode;
+    for (const name of ["swim", "operator"]) byId(name).ariaPressed = `${name === mode}`;
+    byId("touch").hidden = mode !== "swim";
+  }
+
+  byId("swim").onclick = () => toggle("swim");
+  byId("operator").onclick = () => toggle("operator");
+  addEventListener("gamepadconnected", () => mode === "dive" && toggle("swim"));
   addEventListener("keydown", ({ code, repeat, ctrlKey, metaKey }) => {
-    if (code === "KeyO" && !repeat && !ctrlKey && !metaKey) button.click();
+    if (repeat || ctrlKey || metaKey) return;
+    if (code === "KeyO") toggle("operator");
+    else if (code === "KeyP") toggle("swim");
   });
 }

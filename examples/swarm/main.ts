@@ -5,7 +5,7 @@ import { addCreatures } from "./creatures.ts";
 import { addPanel } from "./panel.ts";
 import { addSea } from "./sea.ts";
 
-// ?backend=webgl2 tries the fallback; ?zone=URL&certHash=HEX joins another zone.
+// ?backend=webgl2 tries the fallback; ?zone=URL&certHash=HEX joins another zone, with &token=TEXT if it asks.
 const query = new URLSearchParams(location.search);
 
 const runtime = await createRuntime({
@@ -13,7 +13,10 @@ const runtime = await createRuntime({
   backend: query.get("backend") === "webgl2" ? "webgl2" : "auto",
   maxPixelRatio: 1.5,
 });
-const zone = await connectZone(runtime, query.get("zone") ?? "/shards", { certHash: query.get("certHash") });
+const zone = await connectZone(runtime, query.get("zone") ?? "/shards", {
+  certHash: query.get("certHash"),
+  token: query.get("token"),
+});
 
 addSea(runtime);
 addCreatures(zone);

@@ -3,8 +3,12 @@ import type { World } from "../zone/world.ts";
 import { Handles, NO_HANDLE } from "./handles.ts";
 import type { Model } from "./model.ts";
 
-/** In a larger zone the entities take turns to be read, which bounds the time of a tick. */
-const MAX_READS_PER_TICK = 250_000;
+/** In a zone whose ticks take longer than this, the entities take turns to be read. */
+const COMFORTABLE_TICK_MS = 40;
+/** However busy the zone, each entity is read twice a second, and a small zone is read whole. */
+const SMALLEST_SHARE = 0.1;
+const FEWEST_READS = 20_000;
+const SHARE_STEP = 0.05;
 
 /** Reads the world into the model, and works out from the ids who has come and who has gone. */
 export class Census {
@@ -12,19 +16,35 @@ export class Census {
   private handleAt = new Int32Array(0);
   private countedAt = new Int32Array(0);
   private count = -1;
+  /** Of the source's entities, read in each tick. */
+  private share = 1;
+  private nextIndex = 0;
 
   constructor(private readonly world: World) {}
 
   take(model: Model): void {
     const { world } = this;
-    const turns = Math.max(1, Math.ceil(world.sourceCount / MAX_READS_PER_TICK));
-    const edge = (turn: number) => Math.floor((world.sourceCount * turn) / turns);
-    const turn = world.tick % turns;
+    const { sourceCount } = world;
+    const reads = Math.min(sourceCount, Math.max(FEWEST_READS, Math.ceil(this.share * sourceCount)));
+    const start = this.nextIndex % Math.max(1, sourceCount);
+    this.nextIndex = start + reads;
     const isSameCast =
       world.count === this.count &&
-      this.revisit(model, edge(turn), edge(turn + 1)) &&
-      this.revisit(model, world.sourceCount, world.count);
+      this.revisit(model, start, Math.min(sourceCount, start + reads)) &&
+      this.revisit(model, 0, start + reads - sourceCount) &&
+      this.revisit(model, sourceCount, world.count);
     if (!isSameCast) this.recount(model);
+  }
+
+  /** For a tick with no clients. The next census reads everyone, since the model will be stale. */
+  skip(): void {
+    this.count = -1;
+  }
+
+  /** Reads fewer after a slow tick, so that the world keeps its pace, and more after a quick one. */
+  fitTo(tickMs: number): void {
+    const step = tickMs > COMFORTABLE_TICK_MS ? -SHARE_STEP : SHARE_STEP;
+    this.share = Math.max(SMALLEST_SHARE, Math.min(1, this.share * (1 + step)));
   }
 
   /** False as soon as an index holds another entity than before. */

@@ -22,6 +22,7 @@ export const CHANGE_BYTES = 16;
 const REFRESH_TICKS = HORIZON_TICKS - TICKS_PER_SECOND;
 /** How soon an entity that has stopped is put exactly in its place. */
 const SETTLE_TICKS = 10;
+const HALF_A_UNIT = 0.501;
 /** A turn counts as the error of a point this far from the entity's centre. */
 const LEVER_METRES = 0.5;
 /** What a change of class, owner, flags or fields counts as. */
@@ -99,15 +100,18 @@ export class Model {
 
     const { rotation } = entity;
     const isUnturned = rotation.x === 0 && rotation.y === 0 && rotation.z === 0;
-    const hasTurned = this.rotations[handle] !== (isUnturned ? UNTURNED : packRotation(rotation));
-    if (hasTurned) squared = Math.max(squared, this.squaredTurnError(handle, entity));
+    if (!isUnturned || this.rotations[handle] !== UNTURNED)
+      squared = Math.max(squared, this.squaredTurnError(handle, entity));
 
     let isDue = squared > this.tolerance * this.tolerance;
     if (!isDue && age >= SETTLE_TICKS) {
       const isShownMoving = vx !== 0 || vy !== 0 || vz !== 0;
       const isAtRest = velocity.x === 0 && velocity.y === 0 && velocity.z === 0;
-      const isOff = hasTurned || Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 0.51;
-      isDue = (isShownMoving && age >= REFRESH_TICKS) || (isAtRest && isOff);
+      isDue = isShownMoving && age >= REFRESH_TICKS;
+      if (isAtRest && !isDue) {
+        const isDisplaced = Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > HALF_A_UNIT;
+        isDue = isDisplaced || this.rotations[handle] !== (isUnturned ? UNTURNED : packRotation(rotation));
+      }
     }
     if (!isDue) return;
     this.errors[handle] = Math.sqrt(squared);

@@ -65,7 +65,10 @@ export class PackedService implements Service {
     this.tickStartedAt = this.now();
     for (const session of sessions) session.act();
     world.advance();
-    if (sessions.size === 0) return;
+    if (sessions.size === 0) {
+      this.census.skip();
+      return;
+    }
     model.startTick(world.tick);
     this.census.take(model);
     let lightestLoad = Infinity;
@@ -74,6 +77,7 @@ export class PackedService implements Service {
       lightestLoad = Math.min(lightestLoad, session.load);
     }
     if (lightestLoad < Infinity) this.fitTolerance(lightestLoad);
+    this.census.fitTo(this.now() - this.tickStartedAt);
   }
 
   /** When no client can take every change, fewer changes for all beat some for each. */

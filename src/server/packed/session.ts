@@ -23,6 +23,8 @@ import type { View } from "./spatial-index.ts";
 
 /** With a packet unanswered for this long beyond the round trip, only empty ones are sent. */
 const STALL_MS = 500;
+/** A closed tab is noticed only by its silence, and its avatar should not wait for the eviction. */
+const AVATAR_SILENCE_MS = 5000;
 const RESEND_AFTER_MS = 120;
 const MESSAGES_PER_TICK = 32;
 /** Leaves room in the budget for headers. */
@@ -76,13 +78,18 @@ export class PackedSession implements Session {
     if (report.sequence <= this.newestReport) return true;
     this.newestReport = report.sequence;
     this.view = { x: report.viewX, y: report.viewY, z: report.viewZ, radius: report.viewRadius };
-    this.service.players.setPlaying(this.player, report.isPlaying === 1);
+    this.service.players.setPlaying(
+      this.player,
+      report.isPlaying === 1 && now - this.answeredAt <= AVATAR_SILENCE_MS,
+    );
     this.inputs.add(report.newestInput, report.inputs);
     return true;
   }
 
   act(): void {
-    if (this.player.isPlaying) this.inputs.apply(this.player, this.service.players);
+    const { player, service } = this;
+    if (service.now() - this.answeredAt > AVATAR_SILENCE_MS) service.players.setPlaying(player, false);
+    if (player.isPlaying) this.inputs.apply(player, service.players);
   }
 
   send(): void {

@@ -6,15 +6,15 @@ type CheckedField = Exclude<keyof EntityState, "payload" | "reset">;
 
 /** The first field that the wire cannot carry, or null. Allocates nothing. */
 export function findBadField(entity: EntityState, limits: WireLimits): CheckedField | null {
-  if (!isWhole(entity.id, limits.maxId)) return "id";
-  if (!isWhole(entity.class, 0xff)) return "class";
-  if (!isWhole(entity.owner, 0xffff)) return "owner";
-  if (!isWhole(entity.flags, 0xff)) return "flags";
+  if (entity.id >>> 0 !== entity.id || entity.id > limits.maxId) return "id";
+  if ((entity.class & 0xff) !== entity.class) return "class";
+  if ((entity.owner & 0xffff) !== entity.owner) return "owner";
+  if ((entity.flags & 0xff) !== entity.flags) return "flags";
   if (!isWithin(entity.position, limits.maxCoordinate)) return "position";
   if (!isWithin(entity.velocity, Number.MAX_VALUE)) return "velocity";
   if (!isWithin(entity.acceleration, Number.MAX_VALUE)) return "acceleration";
-  if (!isWithin(entity.rotation, Number.MAX_VALUE) || !Number.isFinite(entity.rotation.w)) return "rotation";
-  return null;
+  const { x, y, z, w } = entity.rotation;
+  return Number.isFinite(x + y + z + w) ? null : "rotation";
 }
 
 export function explainBadField(
@@ -41,10 +41,6 @@ export function explainBadField(
     `The source gave the entity at index ${index} the ${field} ${shown}, which cannot be sent.`,
     `Make read() set it to ${wanted}.`,
   );
-}
-
-function isWhole(value: number, max: number): boolean {
-  return Number.isInteger(value) && value >= 0 && value <= max;
 }
 
 /** False for NaN too. */

@@ -20,6 +20,8 @@ export class DatagramOpener {
   dialect: Dialect;
   start = 0;
   count = 0;
+  private copy = new Uint8Array(0);
+  private view = new DataView(this.copy.buffer);
 
   constructor(private readonly choice: RecordDialectName | "auto") {
     this.dialect = DIALECTS[choice === "auto" ? "adr" : choice];
@@ -35,6 +37,16 @@ export class DatagramOpener {
       return null;
     }
     return this.mayBeFramed ? this.openFrame(bytes) : "wrong-length";
+  }
+
+  /** A view of the datagram, good until the next call. Copying one costs less than making a `DataView`. */
+  viewOf(bytes: Uint8Array): DataView {
+    if (this.copy.length < bytes.length) {
+      this.copy = new Uint8Array(bytes.length);
+      this.view = new DataView(this.copy.buffer);
+    }
+    this.copy.set(bytes);
+    return this.view;
   }
 
   explain(fault: DatagramFault, length: number): SkeinError {

@@ -59,7 +59,7 @@ export class Ingest implements EntitySink {
 
     const { dialect } = opener;
     const dialectCode = RecordStore.codeOf(dialect);
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const view = opener.viewOf(bytes);
     this.begin(dialect, now);
     for (let at = opener.start; at < bytes.length; at += RECORD_BYTES) {
       dialect.read(view, at, record);

@@ -1,0 +1,141 @@
+import { describe, expect, test } from "vitest";
+import { PlayerInput } from "../../src/shared/movement.ts";
+import { Board } from "../../src/shared/net-board.ts";
+import { PacketType, typeOf } from "../../src/shared/wire/packed/envelope.ts";
+import { readReport, writeReport } from "../../src/shared/wire/packed/report.ts";
+import { listSource, Rig } from "./support/packed-rig.js";
+
+const ANYWHERE = { number: 0, position: [0, 0, 0] };
+const BAD_LINK = { loss: 0.25, delayMs: 80, jitterMs: 30, reorder: 0.2 };
+
+async function play(hooks, options) {
+  const rig = new Rig(listSource([], hooks));
+  const client = await rig.connect(options);
+  client.core.pilot.play(ANYWHERE);
+  rig.run(40);
+  const [player] = rig.world.players.playing;
+  return { rig, client, player, shownX: () => client.core.inspect(player.id).position[0] };
+}
+
+describe("an avatar", () => {
+  test("moves for its player before the zone has heard, and ends where the zone puts it", async () => {
+    const onJoin = ({ body }) => Object.assign(body, { x: 1e7 });
+    const { rig, client, player, shownX } = await play({ onJoin }, { link: { delayMs: 150 } });
+    const watcher = await rig.connect();
+    client.board.set([1, 0, 0, 0x8001], Board.moveX);
+    rig.run(2);
+    expect(shownX()).toBeGreaterThan(1e7 + 0.1);
+    expect(player.body.x).toBe(1e7);
+
+    rig.run(20);
+    expect(player.input).toEqual(new PlayerInput(1, 0, 0, 0x8001));
+    client.board[Board.moveX] = 0;
+    rig.run(60);
+    expect(player.body.x).toBeCloseTo(1e7 + 22 * 0.3, 1);
+    expect(shownX()).toBeCloseTo(player.body.x, 3);
+    expect(watcher.core.inspect(player.id)).toMatchObject({ class: 1, owner: player.id - 2e6 });
+    expect(watcher.core.inspect(player.id).position[0]).toBeCloseTo(player.body.x, 1.8);
+  });
+
+  test("is never corrected over a bad link, with a movement of the game's own", async () => {
+    const movement = (body, input) => {
+      body.x += input.x;
+    };
+    const { rig, client, player, shownX } = await play({ movement }, { link: BAD_LINK, movement });
+    client.board[Board.moveX] = 1;
+    for (let tick = 1; tick <= 100; tick++) {
+      rig.run(1);
+      expect(shownX()).toBe(tick);
+    }
+    client.board[Board.moveX] = 0;
+    rig.run(30);
+    expect(player.body.x).toBe(100);
+  });
+
+  test("obeys a wall that only the zone knows", async () => {
+    const step = (_, players) => {
+      for (const { body } of players) if (body.x > 2) Object.assign(body, { x: 2, vx: 0 });
+    };
+    const { rig, client, shownX } = await play({ step }, { link: { delayMs: 50 } });
+    client.board[Board.moveX] = 1;
+    rig.run(60);
+    expect(shownX()).toBeLessThan(3);
+    client.board[Board.moveX] = 0;
+    rig.run(20);
+    expect(shownX()).toBe(2);
+  });
+
+  test("goes no faster for a client that sends more inputs", async () => {
+    const { rig, client, player } = await play();
+    let newestInput = 1000;
+    client.tamper = (bytes, direction) => {
+      if (direction === "down" || typeOf(bytes) !== PacketType.report) return [bytes];
+      newestInput += 32;
+      return [
+        writeReport({ ...readReport(bytes), newestInput, inputs: Array(32).fill(new PlayerInput(1, 1, 1)) }),
+      ];
+    };
+    rig.run(100);
+    const distance = Math.hypot(player.body.x, player.body.y, player.body.z);
+    expect(distance).toBeGreaterThan(25);
+    expect(distance).toBeLessThan(6 * 5.5);
+  });
+
+  test("makes knots and assets, within limits, which leave with it", async () => {
+    const heard = [];
+    const hooks = { onCommand: (_, command) => heard.push(command), onLeave: () => heard.push("left") };
+    const { rig, client } = await play(hooks, { link: BAD_LINK });
+    const { pilot } = client.core;
+    for (let knot = 0; knot < 60; knot++) pilot.queueCommand({ type: "knot", stroke: 7, color: 0xff8800ff });
+    pilot.queueCommand({ type: "asset", asset: 2n ** 63n + 5n, position: [1, 2, 3] });
+    pilot.queueCommand({ type: "nudge", target: 42 });
+    pilot.queueCommand({ type: "ragdoll" });
+    rig.run(150);
+    const ofClass = (kind) => client.core.inspectAll().filter((entity) => entity.class === kind);
+    expect(ofClass(3).map(({ payload }) => payload[1])).toEqual(Array(50).fill(0xff8800ff));
+    expect(ofClass(5)).toMatchObject([{ position: [1, 2, 3] }]);
+    expect(ofClass(5)[0].payload.slice(1, 3)).toEqual([2 ** 31, 5]);
+
+    pilot.play(undefined);
+    rig.run(60);
+    expect(heard).toEqual([{ type: "nudge", target: 42 }, { type: "ragdoll" }, "left"]);
+    expect(client.ids()).toEqual([]);
+  });
+});
+
+describe("messages", () => {
+  test("arrive once and in order, both ways, over a bad link that also repeats", async () => {
+    const onMessage = (player, message) => player.send(message.toReversed());
+    const { rig, client } = await play({ onMessage }, { link: BAD_LINK });
+    client.tamper = (bytes) => [bytes, bytes];
+    const sent = Array.from({ length: 300 }, (_, number) =>
+      Uint8Array.from({ length: (number * 37) % 1001 }, (_, at) => at + number),
+    );
+    for (const message of sent) client.core.sendMessage(message);
+    rig.run(200);
+    const echoes = client.notices
+      .filter(({ type }) => type === "message")
+      .map(({ bytes }) => bytes.toReversed());
+    expect(echoes).toEqual(sent);
+  });
+
+  test("are limited in size and in number", async () => {
+    const { client, player } = await play();
+    const limit = expect.objectContaining({ code: "message-limit" });
+    expect(() => player.send(new Uint8Array(1001))).toThrow(limit);
+    for (let number = 0; number < 1024; number++) {
+      client.core.sendMessage(new Uint8Array(1));
+      player.send(new Uint8Array(1));
+    }
+    expect(() => client.core.sendMessage(new Uint8Array(1))).toThrow(limit);
+    player.send(new Uint8Array(1));
+    expect(client.refusals).toEqual(["connection-refused"]);
+  });
+
+  test("that make the game throw are reported once, and the zone carries on", async () => {
+    const { rig, client } = await play({ onMessage: (_, message) => JSON.parse(Buffer.from(message)) });
+    for (const text of ["{", "["]) client.core.sendMessage(Buffer.from(text));
+    rig.run(5);
+    expect(rig.faults).toMatchObject([{ message: expect.stringContaining("onMessage() threw") }]);
+  });
+});
