@@ -3,7 +3,7 @@
 import { createRuntime } from "../../src/main/index.ts";
 import { connectZone } from "../../src/main/net/index.ts";
 import { compareDecoders } from "./decoding.js";
-import { Screen } from "./screen.js";
+import { Point, Screen } from "./screen.js";
 import { SteeringSwarm } from "./swarm.js";
 
 const MAX_MILLIMETRES = 100_000;
@@ -26,11 +26,12 @@ function drawFrame(time) {
 
 /** Adds every entity's error to the histogram. A missing one counts as the largest error. */
 function sampleErrors(histogram) {
-  const shown = { id: 0, x: 0, y: 0, z: 0 };
+  const shown = new Point();
   let missing = truth.count;
   for (let slot = 0; slot < screen.slotCount; slot++) {
-    if (!screen.read(slot, shown)) continue;
-    histogram[Math.min(MAX_MILLIMETRES, Math.ceil(1000 * truth.distanceTo(shown.id, shown)))]++;
+    const id = screen.read(slot, shown);
+    if (id < 0) continue;
+    histogram[Math.min(MAX_MILLIMETRES, Math.ceil(1000 * truth.distanceTo(id, shown)))]++;
     missing--;
   }
   histogram[MAX_MILLIMETRES] += missing;
@@ -87,10 +88,11 @@ globalThis.bench = {
   /** Compares who is on screen with the ids that the zone has. */
   countStrays(ids) {
     const missing = new Set(ids);
-    const shown = { id: 0, x: 0, y: 0, z: 0 };
+    const shown = new Point();
     let ghosts = 0;
     for (let slot = 0; slot < screen.slotCount; slot++) {
-      if (screen.read(slot, shown) && !missing.delete(shown.id)) ghosts++;
+      const id = screen.read(slot, shown);
+      if (id >= 0 && !missing.delete(id)) ghosts++;
     }
     return { ghosts, missing: missing.size };
   },

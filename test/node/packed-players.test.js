@@ -34,7 +34,7 @@ describe("an avatar", () => {
     expect(player.body.x).toBeCloseTo(1e7 + 22 * 0.3, 1);
     expect(shownX()).toBeCloseTo(player.body.x, 3);
     expect(watcher.core.inspect(player.id)).toMatchObject({ class: 1, owner: player.id - 2e6 });
-    expect(watcher.core.inspect(player.id).position[0]).toBeCloseTo(player.body.x, 1.8);
+    expect(watcher.core.inspect(player.id).position[0]).toBeCloseTo(player.body.x, 1.7);
   });
 
   test("is never corrected over a bad link, with a movement of the game's own", async () => {

@@ -67,7 +67,7 @@ describe("an entity", () => {
     rig.run(5);
     entity.position.z += 0.02;
     rig.run(15);
-    expect(errorsOf(rig, client)[0]).toBeLessThan(0.007);
+    expect(errorsOf(rig, client)[0]).toBeLessThan(0.014);
     entity.position.y = -5e6;
     rig.run(1);
     expect(client.core.inspect(1).position[1]).toBe(-5e6);

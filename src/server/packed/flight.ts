@@ -44,7 +44,7 @@ export class Flight {
     for (let run = 0; run < runs.length && at >= 0; run++) {
       const next = Math.max(-1, at - runs[run]!);
       for (; run % 2 === 0 && at > next; at--) {
-        budget.countDelivered(packets[at]?.bytes ?? 0);
+        if (packets[at] !== undefined) budget.countDelivered(packets[at]!.bytes);
         packets[at] = undefined;
       }
       at = next;
@@ -61,7 +61,7 @@ export class Flight {
       const packet = packets[settled];
       if (packet === undefined) continue;
       if (settled >= this.overtaken || now - packet.sentAt < patience) break;
-      budget.countLost(packet.bytes);
+      budget.countLost();
       onLost(packet);
     }
     packets.splice(0, settled);

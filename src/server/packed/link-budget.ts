@@ -3,10 +3,10 @@ const LEAST_BYTES_PER_SECOND = 4000;
 const SHORTEST_ROUND_MS = 200;
 /** Signs of a full link. Radio links lose a few percent at any rate, so a little loss is not one. */
 const QUEUE_MS = 100;
-const HEAVY_LOSS = 0.25;
-const FEWEST_JUDGED_PACKETS = 8;
+const HEAVY_LOSS = 0.3;
+const FEWEST_JUDGED_PACKETS = 100;
 const FIRST_GROWTH = 2;
-const GROWTH = 1.15;
+const GROWTH = 1.08;
 const BACK_OFF = 0.85;
 const DEEPEST_CUT = 0.5;
 /** How fast the shortest round trip is forgotten, in case the route changes. */
@@ -18,6 +18,8 @@ export class LinkBudget {
   roundTripMs = 0;
   spreadMs = 0;
   private shortestMs = Infinity;
+  /** Counts of packets since loss was last judged, which may be several rounds ago. */
+  private fates = { arrived: 0, lost: 0 };
   private growth = FIRST_GROWTH;
   private round: ReturnType<typeof newRound>;
 
@@ -39,12 +41,11 @@ export class LinkBudget {
 
   countDelivered(bytes: number): void {
     this.round.delivered += bytes;
-    if (bytes > 0) this.round.packets++;
+    this.fates.arrived++;
   }
 
-  countLost(bytes: number): void {
-    this.round.lost += bytes;
-    this.round.packets++;
+  countLost(): void {
+    this.fates.lost++;
   }
 
   /** Once a tick. `wasShort` says that there was more to send than the budget allowed. */
@@ -54,12 +55,14 @@ export class LinkBudget {
     const elapsed = now - round.startedAt;
     if (elapsed < Math.max(SHORTEST_ROUND_MS, this.shortestMs) || round.shortestMs === Infinity) return;
 
-    const isLossy =
-      round.packets >= FEWEST_JUDGED_PACKETS && round.lost > HEAVY_LOSS * (round.lost + round.delivered);
+    const { arrived, lost } = this.fates;
+    const canJudge = arrived + lost >= FEWEST_JUDGED_PACKETS;
+    const isLossy = canJudge && lost > HEAVY_LOSS * (arrived + lost);
+    if (canJudge) this.fates = { arrived: 0, lost: 0 };
     let rate = this.bytesPerSecond;
     if (isLossy || round.shortestMs - this.shortestMs > QUEUE_MS) {
       const carried = (1000 * round.delivered) / elapsed;
-      rate = Math.max(DEEPEST_CUT * rate, BACK_OFF * Math.min(rate, carried));
+      rate = Math.max(DEEPEST_CUT * rate, Math.min(rate, BACK_OFF * carried));
       this.growth = GROWTH;
     } else if (round.wasShort) rate *= this.growth;
     this.bytesPerSecond = Math.min(this.limit, Math.max(LEAST_BYTES_PER_SECOND, rate));
@@ -69,5 +72,5 @@ export class LinkBudget {
 }
 
 function newRound(startedAt: number) {
-  return { startedAt, shortestMs: Infinity, delivered: 0, lost: 0, packets: 0, wasShort: false };
+  return { startedAt, shortestMs: Infinity, delivered: 0, wasShort: false };
 }

@@ -15,9 +15,9 @@ import { PAYLOAD_WORDS } from "../../shared/wire/record.ts";
 /** Half floats hold every whole number up to here. */
 const EXACT_IN_HALF = 2048;
 
-/** Fine enough that rounding uses up little of the tolerance. */
+/** Rounding then takes at most three fifths of the tolerance. Finer costs more bits than it saves records. */
 export function precisionFor(toleranceMetres: number): number {
-  return Math.max(MIN_PRECISION, Math.min(MAX_PRECISION, Math.ceil(Math.log2(3 / toleranceMetres))));
+  return Math.max(MIN_PRECISION, Math.min(MAX_PRECISION, Math.ceil(Math.log2(1.5 / toleranceMetres))));
 }
 
 export function quantise(entity: EntityState, unitsPerMetre: number, out: PackedRecord): void {

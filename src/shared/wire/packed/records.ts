@@ -51,9 +51,11 @@ export function advance(motion: Float64Array, ticks: number): void {
   }
 }
 
-// One turn changes acceleration, velocity and position in proportion, so each hints at the next.
-const velocityHint = (accelerationChange: number) => (5 * accelerationChange + 4) >> 3;
-const positionHint = (velocityChange: number) => (velocityChange + 2) >> 2;
+// One turn changes acceleration, velocity and position in proportion, so each hints at the next. The finer
+// the precision, the sooner a change follows its turn. The factors and orders are fitted to flocks.
+const velocityHint = (accelerationChange: number, precision: number) =>
+  ((11 - precision) * accelerationChange + 4) >> 3;
+const positionHint = (velocityChange: number) => (3 * velocityChange + 8) >> 4;
 
 /** Writes how `record` differs from `expected`. False, having written nothing, if it differs too much. */
 export function writeChange(
@@ -67,9 +69,9 @@ export function writeChange(
   for (let axis = 0; axis < 3; axis++) {
     const acceleration = (motion[ACCELERATION + axis]! - expected[ACCELERATION + axis]!) | 0;
     const velocity = (motion[VELOCITY + axis]! - expected[VELOCITY + axis]!) | 0;
-    out.writeSigned(acceleration, precision - 1);
-    out.writeSigned(velocity - velocityHint(acceleration), precision - 3);
-    out.writeSigned(((motion[axis]! - expected[axis]!) | 0) - positionHint(velocity), 1);
+    out.writeSigned(acceleration, precision - 2);
+    out.writeSigned(velocity - velocityHint(acceleration, precision), (precision >> 1) - 1);
+    out.writeSigned(((motion[axis]! - expected[axis]!) | 0) - positionHint(velocity), 0);
   }
   writeRotation(out, record.rotation);
   return true;
@@ -79,11 +81,11 @@ export function writeChange(
 export function readChange(bits: BitReader, record: PackedRecord, precision: number): void {
   const { motion } = record;
   for (let axis = 0; axis < 3; axis++) {
-    const acceleration = bits.readSigned(precision - 1);
-    const velocity = bits.readSigned(precision - 3) + velocityHint(acceleration);
+    const acceleration = bits.readSigned(precision - 2);
+    const velocity = bits.readSigned((precision >> 1) - 1) + velocityHint(acceleration, precision);
     motion[ACCELERATION + axis]! += acceleration;
     motion[VELOCITY + axis]! += velocity;
-    motion[axis]! += bits.readSigned(1) + positionHint(velocity);
+    motion[axis]! += bits.readSigned(0) + positionHint(velocity);
   }
   record.rotation = readRotation(bits);
 }
