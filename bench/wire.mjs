@@ -17,7 +17,7 @@ export default function ({ quick, only = "" }) {
     { name: "100-byte records", entities: SEED_ENTITIES, dialect: "adr", settleSeconds: 0.3, seconds: 1 },
     { name: "packed in 3.6 MB/s", ...full },
     { name: "the same, 5% loss and 100 ms", ...full, link: { loss: 0.05, delayMs: 100 } },
-    ...(quick ? [] : [{ name: "a million", entities: 1_000_000, settleSeconds: 8, seconds: 8 }]),
+    ...(quick ? [] : [{ name: "a million", entities: 1_000_000, settleSeconds: 5, seconds: 6 }]),
   ];
 
   return withPage("bench/wire/page.js", async ({ browser, open }) => {

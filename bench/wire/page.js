@@ -77,6 +77,7 @@ globalThis.bench = {
     const after = await zone.stats();
     const perSecond = (name) => (1000 * (after[name] - before[name])) / (performance.now() - start);
     return {
+      live: zone.count,
       transport: zone.status.transport,
       bytesPerSecond: perSecond("bytes"),
       recordsPerSecond: perSecond("records"),

@@ -6,6 +6,7 @@ import { SteeringSwarm } from "./swarm.js";
 const TICK_MS = 50;
 const REPLACED_SHARE = 0.1;
 const REPLACING_TICKS = 10;
+const LONGEST_FILL_SECONDS = 25;
 const REPAIR_MS = 1000;
 
 /** Notes when each tick happened, by the clock that the page has too. */
@@ -33,10 +34,12 @@ export async function runSession(open, { name, entities, settleSeconds, seconds,
   try {
     if (zone.certHash === null) throw new Error("This benchmark needs WebTransport, and so Deno.");
     await page.evaluate((given) => bench.join(...given), [zone.url, zone.certHash, entities]);
-    await page.waitForFunction((count) => bench.count() === count, entities, {
-      polling: 50,
-      timeout: 60_000,
-    });
+    const joinedAt = performance.now();
+    const fillSeconds = () => (performance.now() - joinedAt) / 1000;
+    // Whoever is still missing afterwards counts as the largest error.
+    while (fillSeconds() < LONGEST_FILL_SECONDS && (await page.evaluate(() => bench.count())) < entities)
+      await sleep(TICK_MS);
+    const filled = { fillSeconds: fillSeconds() };
     await sleep(1000 * settleSeconds);
 
     const start = { cpu: process.cpuUsage(), tick: zone.tick, at: performance.now() };
@@ -46,6 +49,7 @@ export async function runSession(open, { name, entities, settleSeconds, seconds,
     const row = {
       name,
       entities,
+      ...filled,
       ...seen,
       bytesPerEntitySecond: seen.bytesPerSecond / entities,
       ticksPerSecond: (1000 * ticks) / (performance.now() - start.at),

@@ -37,13 +37,14 @@ export class SteeringSwarm {
     const { bodies, ticksToTurn } = this;
     const sin = Math.sin(TURN_RATE * TICK_SECONDS);
     const cos = Math.cos(TURN_RATE * TICK_SECONDS);
+    const [forward, inward, outward] = [sin / TURN_RATE, (1 - cos) / TURN_RATE ** 2, sin * TURN_RATE];
     for (let index = 0; index < this.count; index++) {
       for (let at = STRIDE * index, end = at + 3; at < end; at++) {
         const velocity = bodies[at + 3];
         const acceleration = bodies[at + 6];
-        bodies[at] += (velocity * sin) / TURN_RATE + (acceleration * (1 - cos)) / TURN_RATE ** 2;
-        bodies[at + 3] = velocity * cos + (acceleration * sin) / TURN_RATE;
-        bodies[at + 6] = acceleration * cos - velocity * sin * TURN_RATE;
+        bodies[at] += velocity * forward + acceleration * inward;
+        bodies[at + 3] = velocity * cos + acceleration * forward;
+        bodies[at + 6] = acceleration * cos - velocity * outward;
       }
       if (--ticksToTurn[index] === 0) this.#turn(index);
     }

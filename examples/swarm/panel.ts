@@ -1,7 +1,7 @@
 import type { Runtime } from "skein3d";
 import type { Zone, ZoneStatus } from "skein3d/net";
 
-const COUNTS = [100, 300, 900, 1800, 3000, 4500, 6000, 9000, 12_000, 18_000, 30_000, 50_000];
+const COUNTS = [100, 300, 900, 1800, 3000, 6000, 12_000, 25_000, 50_000, 100_000, 200_000, 400_000];
 const REFRESH_MS = 500;
 const TRANSPORT_NAMES = { webtransport: "WebTransport", websocket: "WebSocket" };
 
@@ -32,8 +32,8 @@ export function addPanel(runtime: Runtime, zone: Zone): void {
     const seconds = (performance.now() - last.at) / 1000;
     const { fps, mainThreadMs, threads } = runtime.stats();
     byId("figures").textContent =
-      `${format(fps)} fps on ${runtime.backend === "webgpu" ? "WebGPU" : "WebGL 2"}, ${mainThreadMs.mean.toFixed(1)} ms of main each
-${format((records - last.records) / seconds)} updates/s, ${((bytes - last.bytes) / seconds / 1e6).toFixed(1)} MB/s`;
+      `${format(fps)} fps on ${runtime.backend === "webgpu" ? "WebGPU" : "WebGL 2"}, ${mainThreadMs.mean.toFixed(1)} ms of main
+${format((records - last.records) / seconds)} updates/s, ${format((bytes - last.bytes) / seconds / 1e3)} kB/s`;
     last = { at: performance.now(), records, bytes };
     byId("threads").replaceChildren(...threads.map(threadRow));
     if (!isSliding) showCount(zone.count);

@@ -114,9 +114,10 @@ export function zoneOptions(): Option[] {
     new Option("--no-webtransport", "serve WebSocket only"),
     new Option("--token <text>", "let in only the clients that give this"),
     new Option("--max-clients <count>", "default: 256").argParser(wholeNumber(1, MAX_CLIENTS)),
-    new Option("--tolerance <metres>", "packed: how wrong a client may get (default: 0.03)").argParser(
-      numberBetween(MIN_TOLERANCE, MAX_TOLERANCE),
-    ),
+    new Option(
+      "--tolerance <metres>",
+      "packed: how wrong a client may get (default: 0.03; 0.1 in a large zone)",
+    ).argParser(numberBetween(MIN_TOLERANCE, MAX_TOLERANCE)),
     new Option(
       "--budget <bytes>",
       "packed: the most that a client is sent a second (default: 1e7)",

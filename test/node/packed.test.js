@@ -142,6 +142,29 @@ describe("a swarm", () => {
   });
 });
 
+test("a zone whose ticks are slow reads its entities in turns, and still misses no change", async () => {
+  const entities = row(50_000);
+  const source = listSource(entities);
+  const rig = new Rig(source);
+  const client = await rig.connect();
+  let reads = 0;
+  const { read } = source;
+  source.read = (index, out) => read(index, out, reads++);
+  source.step = () => {
+    rig.now += 45;
+  };
+  rig.run(30);
+  reads = 0;
+  for (const entity of entities) entity.position.y = 1;
+  rig.run(5);
+  expect(reads).toBe(100_000);
+  expect(errorsOf(rig, client).at(-1)).toBe(0);
+
+  entities[30_000].id = 77_777;
+  rig.run(4);
+  expect(client.ids()).toEqual(idsOf(entities));
+});
+
 describe("who a client has", () => {
   test.each([1, 2, 3])(
     "matches the zone once the loss ends, however ids came and went (seed %i)",

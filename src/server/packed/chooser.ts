@@ -7,7 +7,7 @@ import type { View } from "./spatial-index.ts";
 /** An estimate. What is really spent is made up for in the next tick. */
 const WHOLE_BITS = 160;
 
-/** What a missing or a departed entity counts as, in metres of error. */
+/** What a missing entity counts as at first, in metres of error. */
 const ABSENCE_METRES = 0.5;
 /** Closer than this, distance no longer matters. */
 const NEAR_METRES = 4;
@@ -84,9 +84,8 @@ export class Chooser {
         const x = motions[handle * MOTION_SIZE]! / unitsPerMetre - view.x;
         const y = motions[handle * MOTION_SIZE + 1]! / unitsPerMetre - view.y;
         const z = motions[handle * MOTION_SIZE + 2]! / unitsPerMetre - view.z;
-        const grown = GROWTH_PER_TICK * Math.max(SMALLEST_ERROR_METRES, errors[handle]!);
-        errors[handle] =
-          held[handle] === Held.nothing ? ABSENCE_METRES : Math.min(grown, LARGEST_ERROR_METRES);
+        const least = held[handle] === Held.nothing ? ABSENCE_METRES : SMALLEST_ERROR_METRES;
+        errors[handle] = Math.min(LARGEST_ERROR_METRES, GROWTH_PER_TICK * Math.max(least, errors[handle]!));
         priority[0] = errors[handle]! / (NEAR_METRES + Math.sqrt(x * x + y * y + z * z));
         rank = priorityBits[0]! >> RANK_SHIFT;
       }

@@ -48,8 +48,11 @@ export class LinkBudget {
     this.fates.lost++;
   }
 
-  /** Once a tick. `wasShort` says that there was more to send than the budget allowed. */
-  adjust(now: number, wasShort: boolean): void {
+  /**
+   * Once a tick. `wasShort` says that there was more to send than the budget allowed. `busyMs` is how long
+   * the zone's own tick keeps a report waiting, which is no fault of the link.
+   */
+  adjust(now: number, wasShort: boolean, busyMs: number): void {
     const { round } = this;
     round.wasShort ||= wasShort;
     const elapsed = now - round.startedAt;
@@ -60,7 +63,7 @@ export class LinkBudget {
     const isLossy = canJudge && lost > HEAVY_LOSS * (arrived + lost);
     if (canJudge) this.fates = { arrived: 0, lost: 0 };
     let rate = this.bytesPerSecond;
-    if (isLossy || round.shortestMs - this.shortestMs > QUEUE_MS) {
+    if (isLossy || round.shortestMs - this.shortestMs > QUEUE_MS + busyMs) {
       const carried = (1000 * round.delivered) / elapsed;
       rate = Math.max(DEEPEST_CUT * rate, Math.min(rate, BACK_OFF * carried));
       this.growth = GROWTH;

@@ -44,7 +44,7 @@ export class Model {
   basedOn = new Int32Array(0);
   /** How wrong that version had become, in metres. */
   errors = new Float32Array(0);
-  changes = new Uint8Array(0);
+  changes = new DataView(new ArrayBuffer(0));
   /** 0 where only a whole record will do. */
   changeBits = new Uint8Array(0);
   readonly unitsPerMetre: number;
@@ -178,8 +178,8 @@ export class Model {
     scratch.rewind(0);
     const fits = writeChange(scratch, record, expected, this.precision) && scratch.byteLength <= CHANGE_BYTES;
     this.changeBits[handle] = fits ? scratch.length : 0;
-    const bytes = fits ? scratch.byteLength : 0;
-    for (let at = 0; at < bytes; at++) this.changes[handle * CHANGE_BYTES + at] = scratch.bytes[at]!;
+    for (let at = 0; at < CHANGE_BYTES; at += 4)
+      this.changes.setInt32(handle * CHANGE_BYTES + at, scratch.view.getInt32(at));
   }
 
   private grow(size: number): void {
@@ -189,7 +189,9 @@ export class Model {
     this.motions = withRoom(this.motions, room * MOTION_SIZE);
     this.basedOn = withRoom(this.basedOn, room);
     this.errors = withRoom(this.errors, room);
-    this.changes = withRoom(this.changes, room * CHANGE_BYTES + 1);
+    this.changes = new DataView(
+      withRoom(new Uint8Array(this.changes.buffer), (room + 1) * CHANGE_BYTES).buffer,
+    );
     this.changeBits = withRoom(this.changeBits, room);
     this.identities = withRoom(this.identities, room);
     this.rotations = withRoom(this.rotations, room);

@@ -58,7 +58,7 @@ export class Replica {
       wanted[word] = now;
       for (let bits = changed; bits !== 0; bits &= bits - 1) {
         const handle = (word << 5) + 31 - Math.clz32(bits & -bits);
-        this.errors[handle]! += model.errors[handle]!;
+        if (this.held[handle] !== Held.nothing) this.errors[handle]! += model.errors[handle]!;
         if (model.changeBits[handle] !== 0) changedBits += HANDLE_BITS + model.changeBits[handle]!;
       }
     }

@@ -21,7 +21,8 @@ const COMFORTABLE_LOAD = 0.75;
 const LOAD_SMOOTHING = 0.2;
 /** How far the tolerance may move in one tick. */
 const TOLERANCE_STEP = 0.02;
-const LOOSEST_METRES = 2;
+/** Beyond this, changes grow about as fast as they become fewer. */
+const LOOSEST_FACTOR = 8;
 
 /** A zone's packed dialect: all the work that its clients share. */
 export class PackedService implements Service {
@@ -31,6 +32,8 @@ export class PackedService implements Service {
   readonly chooser: Chooser;
   readonly writer: StateWriter;
   tickStartedAt = 0;
+  /** How long the last tick took. */
+  tickMs = 0;
   private readonly census: Census;
   private readonly sessions = new Set<PackedSession>();
   private load = 0;
@@ -77,7 +80,8 @@ export class PackedService implements Service {
       lightestLoad = Math.min(lightestLoad, session.load);
     }
     if (lightestLoad < Infinity) this.fitTolerance(lightestLoad);
-    this.census.fitTo(this.now() - this.tickStartedAt);
+    this.tickMs = this.now() - this.tickStartedAt;
+    this.census.fitTo(this.tickMs);
   }
 
   /** When no client can take every change, fewer changes for all beat some for each. */
@@ -85,7 +89,10 @@ export class PackedService implements Service {
     const { model, settings } = this;
     this.load += LOAD_SMOOTHING * (load - this.load);
     const excess = Math.max(-1, Math.min(1, 3 * (this.load / COMFORTABLE_LOAD - 1)));
-    const fitted = Math.min(LOOSEST_METRES, model.tolerance * (1 + TOLERANCE_STEP * excess));
+    const fitted = Math.min(
+      LOOSEST_FACTOR * settings.toleranceMetres,
+      model.tolerance * (1 + TOLERANCE_STEP * excess),
+    );
     model.tolerance = Math.max(settings.toleranceMetres, fitted);
   }
 }

@@ -121,13 +121,14 @@ export class PackedSession implements Session {
   /** Always at least one packet, which keeps the client's clock and shows up the loss of those before. */
   private addState(packets: Uint8Array[], view: View, now: number): void {
     const { flight, replica, budget, line } = this;
-    const { chooser, writer, model, tickStartedAt } = this.service;
-    const isStalled = line.isBusy || now - (flight.oldest?.sentAt ?? now) > budget.roundTripMs + STALL_MS;
+    const { chooser, writer, model, tickStartedAt, tickMs } = this.service;
+    const isStalled =
+      line.isBusy || now - (flight.oldest?.sentAt ?? now) > budget.roundTripMs + tickMs + STALL_MS;
     const tickBytes = budget.bytesPerSecond / TICKS_PER_SECOND;
     if (isStalled) chooser.count = 0;
     else chooser.choose(replica, view, 8 * RECORD_SHARE * Math.max(0, tickBytes - this.overspentBytes));
     this.load = isStalled ? Infinity : replica.changedBits / (8 * tickBytes);
-    budget.adjust(now, !isStalled && chooser.isShort);
+    budget.adjust(now, !isStalled && chooser.isShort, tickMs);
 
     const stamp = {
       sequence: 0,

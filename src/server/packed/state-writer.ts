@@ -37,7 +37,6 @@ export class StateWriter {
       this.writeRecord(handles[end]!, kinds[end]!);
       if (out.length > roomBits) {
         out.rewind(start);
-        out.write(0, 0);
         break;
       }
     }

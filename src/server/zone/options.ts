@@ -29,7 +29,7 @@ export interface ZoneOptions {
   token?: string;
   /** What one client sends beyond this is dropped. Default 150. */
   clientPacketsPerSecond?: number;
-  /** `packed`: how wrong a client's extrapolation may get. Default 0.03. It loosens if no client can keep up. */
+  /** `packed`: how wrong a client's extrapolation may get. Default 0.03, or 0.1 above 250,000 entities. */
   toleranceMetres?: number;
   /** `packed`: the most that one client is sent, however good its link. Default 10,000,000. */
   bytesPerSecond?: number;
@@ -53,6 +53,7 @@ export const MAX_CLIENTS = 50_000;
 export const MIN_TOLERANCE = 0.005;
 export const MAX_TOLERANCE = 2;
 export const MIN_BYTES_PER_SECOND = 4000;
+const LARGE_ZONE = 250_000;
 /** Browsers accept a certificate by its hash only when it is valid for under 14 days. */
 const MAX_CERTIFICATE_SECONDS = 13 * 24 * 3600;
 
@@ -72,7 +73,7 @@ export function settleOptions({
   maxClients = 256,
   token,
   clientPacketsPerSecond = 150,
-  toleranceMetres = 0.03,
+  toleranceMetres = (source?.count ?? entities ?? 0) > LARGE_ZONE ? 0.1 : 0.03,
   bytesPerSecond = 10e6,
   link,
   evictAfterSeconds = 30,

@@ -1,4 +1,5 @@
 import { SkeinError } from "../errors.ts";
+import type { Triple } from "../vectors.ts";
 import type { ZoneEntity } from "../zone-terms.ts";
 import type { Dialect } from "./dialects.ts";
 import { PAYLOAD_AT, PAYLOAD_WORDS, WireRecord } from "./record.ts";
@@ -17,13 +18,17 @@ export function describeRecord(dialect: Dialect, view: DataView, at: number): Zo
     flags: record.flags,
     tick: record.tick,
     position: [record.x, record.y, record.z],
-    velocity: [record.vx, record.vy, record.vz],
-    acceleration: [record.ax, record.ay, record.az],
+    velocity: exactly([record.vx, record.vy, record.vz], dialect.velocityUnits),
+    acceleration: exactly([record.ax, record.ay, record.az], dialect.accelerationUnits),
     rotation: [rotation.x, rotation.y, rotation.z, rotation.w],
     payload: Array.from({ length: PAYLOAD_WORDS }, (_, word) =>
       view.getUint32(at + PAYLOAD_AT + 4 * word, true),
     ),
   };
+}
+
+function exactly(values: Triple, units: number): Triple {
+  return values.map((value) => Math.round(value * units) / units) as Triple;
 }
 
 export function badPosition(id: number, position: readonly number[]): SkeinError {

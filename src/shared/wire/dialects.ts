@@ -25,6 +25,9 @@ import {
 export interface Dialect {
   readonly name: RecordDialectName;
   readonly hasRotation: boolean;
+  /** Wire units in one SI unit. `read` multiplies by their inverses, which is faster and a last digit less exact. */
+  readonly velocityUnits: number;
+  readonly accelerationUnits: number;
   /** Fills every field of `out` from the record at byte `at`. Allocates nothing. */
   read(view: DataView, at: number, out: WireRecord): void;
 }
@@ -32,29 +35,33 @@ export interface Dialect {
 const adr: Dialect = {
   name: "adr",
   hasRotation: false,
+  velocityUnits: ADR_VELOCITY_UNITS,
+  accelerationUnits: ADR_ACCELERATION_UNITS,
   read(view, at, out) {
     out.id = view.getInt32(at + ID_AT, true);
     readSharedFields(view, at, out);
-    out.vx = view.getInt16(at + VELOCITY_AT, true) / ADR_VELOCITY_UNITS;
-    out.vy = view.getInt16(at + VELOCITY_AT + 2, true) / ADR_VELOCITY_UNITS;
-    out.vz = view.getInt16(at + VELOCITY_AT + 4, true) / ADR_VELOCITY_UNITS;
-    out.ax = view.getInt16(at + ACCELERATION_AT, true) / ADR_ACCELERATION_UNITS;
-    out.ay = view.getInt16(at + ACCELERATION_AT + 2, true) / ADR_ACCELERATION_UNITS;
-    out.az = view.getInt16(at + ACCELERATION_AT + 4, true) / ADR_ACCELERATION_UNITS;
+    out.vx = view.getInt16(at + VELOCITY_AT, true) * (1 / ADR_VELOCITY_UNITS);
+    out.vy = view.getInt16(at + VELOCITY_AT + 2, true) * (1 / ADR_VELOCITY_UNITS);
+    out.vz = view.getInt16(at + VELOCITY_AT + 4, true) * (1 / ADR_VELOCITY_UNITS);
+    out.ax = view.getInt16(at + ACCELERATION_AT, true) * (1 / ADR_ACCELERATION_UNITS);
+    out.ay = view.getInt16(at + ACCELERATION_AT + 2, true) * (1 / ADR_ACCELERATION_UNITS);
+    out.az = view.getInt16(at + ACCELERATION_AT + 4, true) * (1 / ADR_ACCELERATION_UNITS);
   },
 };
 
 const fabric: Dialect = {
   name: "fabric",
   hasRotation: false,
+  velocityUnits: FABRIC_VELOCITY_UNITS,
+  accelerationUnits: FABRIC_ACCELERATION_UNITS,
   read(view, at, out) {
     const id = view.getUint32(at + ID_AT, true);
     out.id = id;
     readSharedFields(view, at, out);
     readFabricVelocity(view, at, out);
-    out.ax = view.getInt16(at + ACCELERATION_AT, true) / FABRIC_ACCELERATION_UNITS;
-    out.ay = view.getInt16(at + ACCELERATION_AT + 2, true) / FABRIC_ACCELERATION_UNITS;
-    out.az = view.getInt16(at + ACCELERATION_AT + 4, true) / FABRIC_ACCELERATION_UNITS;
+    out.ax = view.getInt16(at + ACCELERATION_AT, true) * (1 / FABRIC_ACCELERATION_UNITS);
+    out.ay = view.getInt16(at + ACCELERATION_AT + 2, true) * (1 / FABRIC_ACCELERATION_UNITS);
+    out.az = view.getInt16(at + ACCELERATION_AT + 4, true) * (1 / FABRIC_ACCELERATION_UNITS);
     if (id >= FIRST_KNOT_ID && id < FIRST_PLAYER_ID) {
       // A pen knot's first word is its stroke's id, so only the id tells what it is.
       out.class = ENTITY_CLASSES.effect;
@@ -70,6 +77,8 @@ const fabric: Dialect = {
 const xrGrid: Dialect = {
   name: "xr-grid",
   hasRotation: true,
+  velocityUnits: FABRIC_VELOCITY_UNITS,
+  accelerationUnits: FABRIC_ACCELERATION_UNITS,
   read(view, at, out) {
     out.id = view.getUint32(at + ID_AT, true);
     out.class = view.getUint8(at + PAYLOAD_AT + 3);
@@ -105,9 +114,9 @@ function readSharedFields(view: DataView, at: number, out: WireRecord): void {
 }
 
 function readFabricVelocity(view: DataView, at: number, out: WireRecord): void {
-  out.vx = view.getInt16(at + VELOCITY_AT, true) / FABRIC_VELOCITY_UNITS;
-  out.vy = view.getInt16(at + VELOCITY_AT + 2, true) / FABRIC_VELOCITY_UNITS;
-  out.vz = view.getInt16(at + VELOCITY_AT + 4, true) / FABRIC_VELOCITY_UNITS;
+  out.vx = view.getInt16(at + VELOCITY_AT, true) * (1 / FABRIC_VELOCITY_UNITS);
+  out.vy = view.getInt16(at + VELOCITY_AT + 2, true) * (1 / FABRIC_VELOCITY_UNITS);
+  out.vz = view.getInt16(at + VELOCITY_AT + 4, true) * (1 / FABRIC_VELOCITY_UNITS);
 }
 
 /** Exact up to 2^53, without the BigInt that `getBigInt64` would allocate. */

@@ -11,7 +11,12 @@ export class BitWriter {
   /** The bits of the unfinished byte are its lowest. */
   private recent = 0;
 
-  constructor(public bytes: Uint8Array) {}
+  readonly view: DataView;
+
+  /** Writing touches up to four bytes past the end of the bits. */
+  constructor(readonly bytes: Uint8Array) {
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
 
   get byteLength(): number {
     return (this.length + 7) >> 3;
@@ -21,16 +26,13 @@ export class BitWriter {
   rewind(length: number): void {
     this.length = length;
     this.recent = this.bytes[length >> 3]! >> (8 - (length & 7));
+    this.write(0, 0);
   }
 
   /** `value` must fit in `count` bits. */
   write(value: number, count: number): void {
-    const { bytes } = this;
     const recent = (this.recent << count) | value;
-    let at = this.length >> 3;
-    let unwritten = (this.length & 7) + count;
-    for (; unwritten >= 8; unwritten -= 8) bytes[at++] = recent >> (unwritten - 8);
-    bytes[at] = recent << (8 - unwritten);
+    this.view.setInt32(this.length >> 3, recent << (32 - (this.length & 7) - count));
     this.recent = recent & 0xff;
     this.length += count;
   }
@@ -48,9 +50,10 @@ export class BitWriter {
   }
 
   /** Appends `count` bits of `from`, starting at its byte `at`. */
-  append(from: Uint8Array, at: number, count: number): void {
-    for (; count >= 16; count -= 16, at += 2) this.write((from[at]! << 8) | from[at + 1]!, 16);
-    if (count > 0) this.write(((from[at]! << 8) | from[at + 1]!) >> (16 - count), count);
+  append(from: DataView, at: number, count: number): void {
+    for (; count > MAX_BITS; count -= MAX_BITS, at += MAX_BITS / 8)
+      this.write(from.getInt32(at) >>> 8, MAX_BITS);
+    this.write(from.getInt32(at) >>> (32 - count), count);
   }
 }
 
