@@ -6,6 +6,7 @@ import { FULL_HD, frameFigures, populate, TINY } from "./support/figures.mjs";
 /** The first case gives the ratios. */
 const CASES = [
   { name: "100k at 20 Hz", backend: "webgpu", count: 100_000, updatesPerSecond: 2e6 },
+  { name: "100k at 20 Hz, turning", backend: "webgpu", count: 100_000, updatesPerSecond: 2e6, turning: true },
   { name: "1M at 250k/s", backend: "webgpu", count: 1_000_000, updatesPerSecond: 250_000 },
   { name: "1M at 20 Hz", backend: "webgpu", count: 1_000_000, updatesPerSecond: 20e6 },
   { name: "100k at 20 Hz, WebGL 2", backend: "webgl2", count: 100_000, updatesPerSecond: 2e6 },
@@ -48,7 +49,8 @@ async function compare(open, work, { rounds, seconds }) {
     await pages[style].evaluate((given) => bench.startInPage(given), { ...work, style });
 
   const run = (page) => page.evaluate((seconds) => bench.run({ seconds }), seconds);
-  const setRate = (rate) => pages.skein.evaluate((rate) => bench.call("setRate", rate), rate);
+  const setRate = (rate) =>
+    pages.skein.evaluate((rate) => bench.call("setRate", ...rate), [rate, work.turning]);
   const countWritten = () =>
     pages.skein.evaluate(async () => [await bench.call("written"), performance.now()]);
   const runs = { skein: [], floor: [], usual: [], tuned: [] };
@@ -64,7 +66,12 @@ async function compare(open, work, { rounds, seconds }) {
     runs.usual.push(await run(pages.usual));
     runs.tuned.push(await run(pages.tuned));
   }
-  for (const page of Object.values(pages)) await page.close();
+  for (const [who, page] of Object.entries(pages)) {
+    // A canvas that stays blank would be very fast.
+    if ((await page.evaluate(() => bench.litShare())) < 0.02)
+      throw new Error(`${work.name}: ${who} drew nothing.`);
+    await page.close();
+  }
 
   const figures = Object.fromEntries(
     Object.entries(runs).map(([who, all]) => [who, frameFigures(all.slice(1))]),

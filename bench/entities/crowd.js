@@ -9,9 +9,8 @@ const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 export const crowdRadius = (count) => Math.sqrt(count / Math.PI) + ORBIT;
 
 export class Crowd {
-  motion = { x: 0.5, y: 0, z: 0.5, vx: 0.5, vy: 0, vz: 0.5, ax: 0.5, ay: 0, az: 0.5 };
-  cos = 0.5;
-  sin = 0.5;
+  cos = 1;
+  sin = 0;
 
   constructor(count) {
     /** For each entity: the centre of its circle, then the cosine and sine of its phase. */
@@ -30,17 +29,19 @@ export class Crowd {
     this.sin = Math.sin((TURN_RATE * milliseconds) / 1000);
   }
 
-  /** Returns `this.motion`, filled in. */
-  read(id) {
-    const { orbits, motion } = this;
-    const cos = this.cos * orbits[4 * id + 2] - this.sin * orbits[4 * id + 3];
-    const sin = this.sin * orbits[4 * id + 2] + this.cos * orbits[4 * id + 3];
-    motion.x = orbits[4 * id] + ORBIT * cos;
-    motion.z = orbits[4 * id + 1] + ORBIT * sin;
-    motion.vx = -SPEED * sin;
-    motion.vz = SPEED * cos;
-    motion.ax = -SPEED * TURN_RATE * cos;
-    motion.az = -SPEED * TURN_RATE * sin;
-    return motion;
+  /** Fills `out` with position, velocity and acceleration, nine floats each, for the ids from `first`. */
+  read(first, count, out) {
+    const { orbits, cos: turnCos, sin: turnSin } = this;
+    for (let from = 4 * first, to = 0; to < 9 * count; from += 4, to += 9) {
+      const cos = turnCos * orbits[from + 2] - turnSin * orbits[from + 3];
+      const sin = turnSin * orbits[from + 2] + turnCos * orbits[from + 3];
+      out[to] = orbits[from] + ORBIT * cos;
+      out[to + 2] = orbits[from + 1] + ORBIT * sin;
+      out[to + 3] = -SPEED * sin;
+      out[to + 5] = SPEED * cos;
+      out[to + 6] = -SPEED * TURN_RATE * cos;
+      out[to + 8] = -SPEED * TURN_RATE * sin;
+    }
+    return out;
   }
 }

@@ -9,11 +9,12 @@ const PER_DATAGRAM = 12;
 /** One tick of `adr` datagrams. */
 function encodeTick(count) {
   const crowd = new Crowd(count);
+  const motion = new Float32Array(9);
   return Array.from({ length: Math.ceil(count / PER_DATAGRAM) }, (_, index) => {
     const first = index * PER_DATAGRAM;
     const view = new DataView(new ArrayBuffer(RECORD * Math.min(PER_DATAGRAM, count - first)));
     for (let at = 0, id = first; at < view.byteLength; at += RECORD, id++) {
-      const { x, z, vx, vz } = crowd.read(id);
+      const [x, , z, vx, , vz] = crowd.read(id, 1, motion);
       view.setInt32(at, id, true);
       view.setFloat64(at + 4, x, true);
       view.setFloat64(at + 20, z, true);

@@ -100,6 +100,17 @@ globalThis.bench = {
     };
   },
 
+  /** The share of the canvas that shows entities. */
+  async litShare() {
+    await nextFrame();
+    runtime.update();
+    runtime.render();
+    const pen = new OffscreenCanvas(runtime.canvas.width, runtime.canvas.height).getContext("2d");
+    pen.drawImage(runtime.canvas, 0, 0);
+    const { data } = pen.getImageData(0, 0, pen.canvas.width, pen.canvas.height);
+    return data.filter((value, at) => at % 4 === 2 && value > 80).length / (data.length / 4);
+  },
+
   async countFrames(seconds) {
     let frames = 0;
     const stop = runtime.on("frame", () => frames++);

@@ -1,49 +1,45 @@
-import {
-  ALIVE,
-  copyRecord,
-  EPOCH_MASK,
-  IDENTITY,
-  RECORD_WORDS,
-  stampsBetween,
-  stampsSince,
-} from "../../src/shared/channel/record.ts";
-import { PoseRow } from "../../src/shared/channel/row.ts";
+import { EPOCH_MASK, IDENTITY, stampsBetween, stampsSince } from "../../src/shared/channel/record.ts";
 import { PAGE_SLOTS } from "../../src/shared/channel/segment.ts";
 import { withRoom } from "../../src/shared/grow.ts";
+import { Mirror } from "../../test/support/mirror.js";
 
-const OFFSET = RECORD_WORDS;
-const ARRIVAL = OFFSET + 3;
-const DURATION = ARRIVAL + 1;
-const SLOT_WORDS = DURATION + 1;
+export class Point {
+  x = 0;
+  y = 0;
+  z = 0;
+}
+
+const point = new Point();
+const [ARRIVAL, DURATION, EPOCH, NUMBERS] = [3, 4, 5, 6];
+const DEAD = -1;
 
 /**
- * Stands where a layer's GPU buffers do, so that every position can be read many times a second.
- * It does what `shownPose` and `blendInto` of src/main/poses/motion-nodes.ts do.
+ * Stands where a layer's GPU buffers do, and works out each position as the shaders would, so that all of
+ * them can be read on every frame. A browser test holds it to the pixels of the real renderer.
  */
 export class Screen {
-  #slots = new PoseRow(new Int32Array(0));
-  #shown = new Point();
-  #target = new Point();
+  #next = new Mirror((row, snap) => this.#blendInto(row, snap));
+  #shown = new Mirror();
+  /** For each slot: the offset that is fading, then the rest by name. */
+  #blends = new Float64Array(0);
 
   constructor(frame) {
     this.frame = frame;
   }
 
   get slotCount() {
-    return Math.floor(this.#slots.words.length / SLOT_WORDS);
+    return this.#shown.kinds.length * PAGE_SLOTS;
   }
 
-  setPageKind(page) {
-    const words = withRoom(this.#slots.words, (page + 1) * PAGE_SLOTS * SLOT_WORDS);
-    if (words !== this.#slots.words) this.#slots = new PoseRow(words);
+  setPageKind(page, kind) {
+    this.#next.setPageKind(page, kind);
+    this.#shown.setPageKind(page, kind);
+    this.#blends = withRoom(this.#blends, this.slotCount * NUMBERS);
+    this.#blends.fill(DEAD, page * PAGE_SLOTS * NUMBERS, (page + 1) * PAGE_SLOTS * NUMBERS);
   }
 
   write(words, first, count, snap) {
-    const record = new PoseRow(words);
-    for (let index = first; index < first + count; index++) {
-      record.at = index * RECORD_WORDS;
-      if (record.slot < this.slotCount) this.#blendInto(record, snap);
-    }
+    this.#next.write(words, first, count, snap);
   }
 
   flush() {}
@@ -52,48 +48,42 @@ export class Screen {
 
   /** Puts in `out` where the slot is drawn in this frame. Returns its entity's id, or -1 if it is empty. */
   read(slot, out) {
-    const row = this.#slots;
-    row.at = slot * SLOT_WORDS;
+    const row = this.#shown.at(slot);
     if (!row.alive) return -1;
+    const blends = this.#blends;
+    const at = slot * NUMBERS;
+    const now = this.frame.now.value;
     row.getData(out);
     const id = out.x;
-    this.#locate(out);
+    row.getPositionAt(now, this.frame.horizonStamps, out);
+    const duration = blends[at + DURATION];
+    const remaining = Math.max(0, duration - stampsSince(blends[at + ARRIVAL], now)) / Math.max(1, duration);
+    out.x += remaining * blends[at];
+    out.y += remaining * blends[at + 1];
+    out.z += remaining * blends[at + 2];
     return id;
   }
 
-  #locate(out) {
-    const { words, floats, at } = this.#slots;
+  #blendInto(row, snap) {
+    const { slot } = row;
+    const blends = this.#blends;
+    const at = slot * NUMBERS;
     const now = this.frame.now.value;
-    this.#slots.getPositionAt(now, this.frame.horizon.value, out);
-    const remaining = Math.max(
-      0,
-      1 - stampsSince(words[at + ARRIVAL], now) / Math.max(1, words[at + DURATION]),
-    );
-    out.x += remaining * floats[at + OFFSET];
-    out.y += remaining * floats[at + OFFSET + 1];
-    out.z += remaining * floats[at + OFFSET + 2];
+    const epoch = row.words[row.at + IDENTITY] & EPOCH_MASK;
+    const hasJustJumped = blends[at + DURATION] === 0 && blends[at + ARRIVAL] === now;
+    const glides = !snap && !hasJustJumped && blends[at + EPOCH] === epoch && this.read(slot, point) !== -1;
+    if (glides) {
+      const { x, y, z } = point;
+      row.getPositionAt(now, this.frame.horizonStamps, point);
+      blends[at] = x - point.x;
+      blends[at + 1] = y - point.y;
+      blends[at + 2] = z - point.z;
+    }
+    blends[at + ARRIVAL] = now;
+    blends[at + DURATION] = glides ? Math.max(this.frame.blendStamps, stampsBetween(now, row.time)) : 0;
+    blends[at + EPOCH] = epoch;
+    const shown = this.#shown.at(slot);
+    for (let word = 0; word < 2 * row.lookGap; word++)
+      shown.words[shown.at + word] = row.words[row.at + word];
   }
-
-  #blendInto(record, snap) {
-    const { frame } = this;
-    const [shown, target, now] = [this.#shown, this.#target, frame.now.value];
-    this.#slots.at = record.slot * SLOT_WORDS;
-    const { words, floats, at } = this.#slots;
-    const jumps =
-      snap || ((words[at + IDENTITY] ^ record.words[record.at + IDENTITY]) & (ALIVE | EPOCH_MASK)) !== 0;
-    this.#locate(shown);
-    record.getPositionAt(now, frame.horizon.value, target);
-    floats[at + OFFSET] = jumps ? 0 : shown.x - target.x;
-    floats[at + OFFSET + 1] = jumps ? 0 : shown.y - target.y;
-    floats[at + OFFSET + 2] = jumps ? 0 : shown.z - target.z;
-    words[at + ARRIVAL] = now;
-    words[at + DURATION] = Math.max(frame.blend.value, stampsBetween(now, record.time));
-    copyRecord(record.words, record.at, words, at);
-  }
-}
-
-export class Point {
-  x = 0;
-  y = 0;
-  z = 0;
 }

@@ -46,7 +46,10 @@ export class FrameMeter {
 
   read(): RuntimeStats {
     const now = performance.now();
-    const isRecent = (_: number, frame: number) => now - this.starts[frame]! <= WINDOW_MS;
+    // Where frames are very slow, the window stretches to hold a few.
+    const fourthLast = this.starts[(this.next + KEPT_FRAMES - 4) % KEPT_FRAMES]!;
+    const since = Math.max(now - 5 * WINDOW_MS, Math.min(now - WINDOW_MS, fourthLast));
+    const isRecent = (_: number, frame: number) => this.starts[frame]! >= since;
     const starts = this.starts.filter(isRecent).sort();
     const mainThreadMs = meanAndP99(this.costs.filter(isRecent));
     const span = (starts.at(-1) ?? 0) - (starts[0] ?? 0);

@@ -1,6 +1,8 @@
 import { Quaternion, Vector3 } from "three/webgpu";
 import { describe, expect, test } from "vitest";
+import { Screen } from "../../bench/wire/screen.js";
 import { interpolated } from "../../src/main/poses/motion.ts";
+import { seededRandom } from "../support/random.js";
 import { BACKENDS, openStage, square } from "./stage.js";
 
 const turn = (degrees) => new Quaternion().setFromAxisAngle(new Vector3(0, 0, 1), (degrees * Math.PI) / 180);
@@ -90,6 +92,34 @@ describe.each(BACKENDS)("motion on %s", (backend) => {
     expect(shown.toSorted((a, b) => a - b)).toEqual(shown);
     expect(shown.slice(8, 13).map((x, frame) => Math.round(x * 2) / 2 - frame / 2)).toEqual([2, 2, 2, 2, 2]);
     expect(shown.slice(12)).toEqual([4, 4, 4]);
+  });
+
+  test("keeps a look that later motion in the same frame does not repeat", async () => {
+    const { send, boxAt } = await setUp();
+    send(1000, {}, (row) => row.setScale({ x: 2, y: 2, z: 1 }));
+    send(1000, { x: 1 }, (row) => row.setScale({ x: 6, y: 2, z: 1 }));
+    send(1000, { x: 2 });
+    expect(await boxAt(1000)).toEqual({ x: 2, y: 0, width: 6, height: 2 });
+  });
+
+  test("is what the wire benchmark's model of the screen says", async () => {
+    const { send, xAt, layer } = await setUp();
+    const screen = new Screen(layer.frame);
+    const { store } = layer;
+    for (const method of ["setPageKind", "write"]) {
+      const original = store[method];
+      store[method] = (...given) => [original.apply(store, given), screen[method](...given)];
+    }
+    const random = seededRandom(9);
+    for (let time = 1000; time < 2000; time += 40) {
+      for (let sends = random(3); sends > 0 || time === 1000; sends--) {
+        send(time + random(300) - 100, { x: random(8) - 4, vx: random(10) - 5, ax: random(20) - 10 });
+        if (time === 1000) break;
+      }
+      const [drawn, modelled] = [await xAt(time), {}];
+      screen.read(0, modelled);
+      expect(Math.abs(drawn - modelled.x)).toBeLessThan(0.06);
+    }
   });
 
   test("shows current poses in the first frame after the ring has overflowed", async () => {

@@ -14,6 +14,7 @@ import { PoseRow } from "../../src/shared/channel/row.ts";
 import { PoseWriter } from "../../src/shared/channel/writer.ts";
 import { headingOf } from "../../src/shared/heading.ts";
 import { Mirror, openChannel, read } from "../support/mirror.js";
+import { seededRandom } from "../support/random.js";
 
 const SEEDED = { seed: 7, numRuns: 300 };
 const number = (limit) => fc.double({ min: -limit, max: limit, noNaN: true });
@@ -104,20 +105,64 @@ describe("the channel", () => {
     writer.commit();
     writer.edit(slot).setPosition(at(4));
     drain();
-    expect([mirror.received, shownXs(mirror), table.count]).toEqual([1, [3], 1]);
+    expect([mirror.received, shownXs(mirror), table.count]).toEqual([2, [3], 1]);
     expect(table.readId(7) && read(table.row, "Position").x).toBe(3);
   });
 
-  test("delivers nothing while nothing changes", () => {
+  test("delivers a look only when it has changed, and nothing while nothing does", () => {
     const { writer, mirror, drain } = openChannel();
-    for (let id = 0; id < 1000; id++) writer.spawn(id, 0);
-    writer.commit();
-    drain();
-    writer.edit(writer.find(500)).setColor(0x123456);
-    writer.commit();
-    drain();
-    drain();
-    expect(mirror.received).toBe(1001);
+    const recordsAfter = (change) => {
+      const { received } = mirror;
+      change();
+      writer.commit();
+      drain();
+      return mirror.received - received;
+    };
+    expect([
+      recordsAfter(() => writer.spawn(1, 0)),
+      recordsAfter(() => writer.edit(0).setPosition(at(5))),
+      recordsAfter(() => writer.edit(0).setColor(0x123456)),
+      recordsAfter(() => writer.edit(0).setColor(0x123456)),
+      recordsAfter(() => writer.edit(0).setPosition(at(1e7))),
+      recordsAfter(() => writer.edit(0).setPosition(at(1e7 + 1))),
+      recordsAfter(() => writer.edit(0).setPosition(at(0))),
+      recordsAfter(() => {}),
+    ]).toEqual([2, 1, 2, 1, 2, 1, 2, 0]);
+  });
+
+  test("setMotions gives the same records as setMotion, for any slots, near or far", () => {
+    const ranges = fc.array(fc.tuple(fc.constantFrom(0, 20, 16_300), fc.nat(40), fc.nat(100)), {
+      maxLength: 5,
+    });
+    const [bulk, single] = [openChannel(), openChannel()];
+    for (const { writer } of [bulk, single]) for (let id = 0; id < 16_500; id++) writer.spawn(id, 0);
+    fc.assert(
+      fc.property(ranges, fc.nat(), (picked, seed) => {
+        const random = seededRandom(seed);
+        const slots = Int32Array.from(
+          picked.flatMap(([base, start, length]) => Array.from({ length }, (_, i) => base + start + i)),
+        );
+        const motions = Float32Array.from(
+          { length: 9 * slots.length },
+          () => (random(2000) - 1000) * (random(900) === 0 ? 1e4 : 0.37),
+        );
+        bulk.writer.setMotions(slots, motions);
+        for (const [index, slot] of slots.entries()) {
+          const [x, y, z, vx, vy, vz, ax, ay, az] = motions.subarray(9 * index);
+          single.writer.edit(slot).setMotion({ x, y, z, vx, vy, vz, ax, ay, az });
+        }
+        for (const { writer, drain } of [bulk, single]) drain(writer.commit());
+        expect(bulk.mirror.received).toBe(single.mirror.received);
+        expect(
+          Buffer.from(bulk.mirror.row.words.buffer).equals(Buffer.from(single.mirror.row.words.buffer)),
+        ).toBe(true);
+      }),
+      { seed: 2, numRuns: 100 },
+    );
+    expect(() => bulk.writer.setMotions(Int32Array.of(16_499, 16_500), new Float32Array(18))).toThrow(
+      "Slot 16500 holds no",
+    );
+    expect(() => bulk.writer.setMotions(Int32Array.of(1), new Float32Array(8))).toThrow("nine floats");
   });
 
   test("catches up from the table after an overflow, then uses the ring again", () => {
@@ -154,7 +199,7 @@ describe("the channel", () => {
       for (const buffer of inFlight.splice(0)) reader.attach(buffer);
     }
     reader.drain(mirror);
-    expect([reader.overflows, mirror.received]).toEqual([0, 40_000]);
+    expect([reader.overflows, mirror.received]).toEqual([0, 2 * 40_000]);
     expect(shownXs(mirror)).toEqual(Array.from({ length: 40_000 }, (_, id) => id));
   });
 

@@ -1,6 +1,13 @@
 import { NO_KIND } from "../../src/shared/channel/header.ts";
 import { PoseReader } from "../../src/shared/channel/reader.ts";
-import { copyRecord, RECORD_WORDS } from "../../src/shared/channel/record.ts";
+import {
+  copyRecord,
+  HAS_LOOK,
+  IDENTITY,
+  IS_LOOK,
+  RECORD_WORDS,
+  SLOT_MASK,
+} from "../../src/shared/channel/record.ts";
 import { PoseRow } from "../../src/shared/channel/row.ts";
 import { PAGE_SLOTS, PAGE_WORDS } from "../../src/shared/channel/segment.ts";
 import { PoseWriter } from "../../src/shared/channel/writer.ts";
@@ -12,6 +19,7 @@ export class Mirror {
   kinds = [];
   received = 0;
   snapped = 0;
+  awaitsLook = false;
 
   constructor(inspect = () => {}) {
     this.inspect = inspect;
@@ -24,19 +32,23 @@ export class Mirror {
   }
 
   write(words, first, count, snap) {
-    const record = new PoseRow(words);
-    for (let index = first; index < first + count; index++) {
-      record.at = index * RECORD_WORDS;
-      this.inspect(record);
-      if ((this.kinds[Math.floor(record.slot / PAGE_SLOTS)] ?? NO_KIND) === NO_KIND) continue;
-      copyRecord(words, record.at, this.row.words, record.slot * RECORD_WORDS);
+    for (let at = first * RECORD_WORDS; at < (first + count) * RECORD_WORDS; at += RECORD_WORDS) {
+      const identity = words[at + IDENTITY];
+      const isLook = (identity & IS_LOOK) !== 0;
+      if (isLook !== this.awaitsLook) throw new Error("A look record is out of place.");
+      if (!isLook) this.slot = identity & SLOT_MASK;
+      this.awaitsLook = !isLook && (identity & HAS_LOOK) !== 0;
+      if ((this.kinds[Math.floor(this.slot / PAGE_SLOTS)] ?? NO_KIND) === NO_KIND) continue;
+      const row = this.at(this.slot);
+      copyRecord(words, at, row.words, row.at + (isLook ? RECORD_WORDS : 0));
+      if (!this.awaitsLook) this.inspect(row, snap);
     }
     this.received += count;
     if (snap) this.snapped += count;
   }
 
   at(slot) {
-    this.row.at = slot * RECORD_WORDS;
+    this.row.at = 2 * slot * RECORD_WORDS;
     return this.row;
   }
 

@@ -21,7 +21,8 @@ export class VertexBuffer {
   /** Straight from `words`, which may be shared memory. Positions and the count are in instances. */
   write(to: number, words: Int32Array, first: number, count: number): void {
     const { gl, wordsEach } = this;
-    if (to + count > this.capacity) this.grow(2 ** Math.ceil(Math.log2(to + count)), to);
+    // One to spare, since an instance's attributes may reach into the next.
+    if (to + count >= this.capacity) this.grow(2 ** Math.ceil(Math.log2(to + count + 1)), to);
     // The copy targets, because three.js tracks what is bound to the others.
     gl.bindBuffer(gl.COPY_WRITE_BUFFER, this.buffer);
     gl.bufferSubData(gl.COPY_WRITE_BUFFER, 4 * wordsEach * to, words, wordsEach * first, wordsEach * count);

@@ -6,18 +6,17 @@ import { RECORD_BYTES, RECORD_WORDS } from "../../shared/channel/record.ts";
 import { PAGE_SHIFT, PAGE_SLOTS } from "../../shared/channel/segment.ts";
 import { deviceOf } from "../gpu/internals.ts";
 import { StorageBuffer } from "../gpu/storage-buffer.ts";
-import { STATE_QUADS, STATE_WORDS } from "./blend-layout.ts";
 import type { FrameUniforms } from "./motion.ts";
-import { blendInto, recordQuads, type SlotQuads, slotQuads } from "./motion-nodes.ts";
-import { slotOf } from "./record-nodes.ts";
+import { blendInto, type SlotQuads, STATE_QUADS, slotQuads } from "./motion-nodes.ts";
+import { hasLook, isMotion, slotOf } from "./record-nodes.ts";
 import { FIRST_CAPACITY, type PageList, PoseStore, type StoreListener } from "./store.ts";
 
-const STATE_BYTES = 4 * STATE_WORDS;
+const STATE_BYTES = 16 * STATE_QUADS;
 const WORKGROUP = 64;
 
 export class ComputeStore extends PoseStore {
   private readonly state: StorageBuffer<"uvec4">;
-  /** For each slot, one more than the index of its last record in the inbox; else 0. */
+  /** For each slot, one more than the index of its last motion record in the inbox, then of its last with a look. */
   private readonly claims: StorageBuffer<"uint">;
   private readonly inbox: StorageBuffer<"uvec4">;
   private readonly passes: ComputeNode[];
@@ -32,7 +31,7 @@ export class ComputeStore extends PoseStore {
     const pageLimit = Math.min(maxBufferSize, maxStorageBufferBindingSize) / (STATE_BYTES * PAGE_SLOTS);
     super(listener, Math.floor(pageLimit) * PAGE_SLOTS);
     this.state = new StorageBuffer(renderer, "uvec4", "skein state", FIRST_CAPACITY * STATE_BYTES);
-    this.claims = new StorageBuffer(renderer, "uint", "skein claims", FIRST_CAPACITY * 4);
+    this.claims = new StorageBuffer(renderer, "uint", "skein claims", FIRST_CAPACITY * 8);
     this.inbox = new StorageBuffer(renderer, "uvec4", "skein inbox", FIRST_CAPACITY * RECORD_BYTES);
     this.passes = this.scatterPasses(frame);
   }
@@ -60,7 +59,7 @@ export class ComputeStore extends PoseStore {
 
   protected grow(slots: number): void {
     this.state.grow(slots * STATE_BYTES);
-    this.claims.grow(slots * 4);
+    this.claims.grow(slots * 8);
   }
 
   protected upload(to: number, words: Int32Array, first: number, count: number): void {
@@ -78,35 +77,51 @@ export class ComputeStore extends PoseStore {
   }
 
   /**
-   * A frame's inbox holds many batches, and so perhaps several records of one slot. Each record is a
-   * whole state, so the first pass elects the last one, and only that one is applied by the second.
+   * A frame's inbox holds many batches, and so perhaps several records of one slot. The first pass elects
+   * the last motion and the last look, and only those are applied by the second.
    */
   private scatterPasses(frame: FrameUniforms): ComputeNode[] {
     const claims = this.claims.node.toAtomic();
+    const motionClaim = (slot: Node<"uint">) => claims.element(slot.mul(uint(2)));
+    const lookClaim = (slot: Node<"uint">) => claims.element(slot.mul(uint(2)).add(uint(1)));
+    const quadOf = (record: Node<"uint">, quad: number) =>
+      this.inbox.node.element(record.mul(uint(RECORD_WORDS / 4)).add(uint(quad)));
+    const record = { place: quadOf(instanceIndex, 0), motion: quadOf(instanceIndex, 1) };
+    // Also the index of the look record that follows.
     const ticket = instanceIndex.add(uint(1));
-    const incoming = () =>
-      recordQuads((quad) =>
-        this.inbox.node.element(instanceIndex.mul(uint(RECORD_WORDS / 4)).add(uint(quad))),
-      );
-    const forEachRecord = (name: string, body: (slot: Node<"uint">) => void) =>
+
+    const forEachMotion = (name: string, body: (slot: Node<"uint">) => void) =>
       Fn(() => {
-        const slot = slotOf(incoming()).toVar();
-        If(instanceIndex.lessThan(this.count).and(slot.lessThan(this.capacity)), () => body(slot));
+        const slot = slotOf(record).toVar();
+        If(instanceIndex.lessThan(this.count).and(isMotion(record)).and(slot.lessThan(this.capacity)), () =>
+          body(slot),
+        );
       })()
         .computeKernel([WORKGROUP])
         .setName(name);
 
-    const elect = forEachRecord("skein elect", (slot) => {
-      atomicMax(claims.element(slot), ticket);
+    const elect = forEachMotion("skein elect", (slot) => {
+      atomicMax(motionClaim(slot), ticket);
+      If(hasLook(record), () => {
+        atomicMax(lookClaim(slot), ticket);
+      });
     });
-    const apply = forEachRecord("skein apply", (slot) => {
-      If(atomicLoad(claims.element(slot)).equal(ticket), () => {
-        atomicStore(claims.element(slot), uint(0));
-        const record = incoming();
+    const apply = forEachMotion("skein apply", (slot) => {
+      If(atomicLoad(motionClaim(slot)).equal(ticket), () => {
         const { offset, former } = blendInto(this.quadsOf(slot), record, frame, this.snap.equal(uint(1)));
-        const next = { ...record, offset: offset.toVar(), former: former.toVar() };
         const stored = slotQuads((quad) => this.stateQuad(slot, quad));
-        for (const name of Object.keys(stored) as (keyof SlotQuads)[]) stored[name].assign(next[name]);
+        stored.offset.assign(offset);
+        stored.former.assign(former);
+        stored.place.assign(record.place);
+        stored.motion.assign(record.motion);
+
+        const look = atomicLoad(lookClaim(slot)).toVar();
+        If(look.notEqual(uint(0)), () => {
+          stored.shape.assign(quadOf(look, 0));
+          stored.data.assign(quadOf(look, 1));
+        });
+        atomicStore(motionClaim(slot), uint(0));
+        atomicStore(lookClaim(slot), uint(0));
       });
     });
     return [elect, apply];

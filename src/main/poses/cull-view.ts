@@ -94,7 +94,7 @@ export class CullView {
       const slot = quadsOf(instanceIndex);
       const planned = (vector: number) =>
         planBuffer.node.element(kindOf(slot).mul(uint(PLAN.vectors)).add(uint(vector)));
-      const pose = shownPose(slot, frame, { low: frame.originLow, high: frame.originHigh });
+      const pose = shownPose(slot, frame);
       const position = pose.position.toVar();
       const radius = largestOf(pose.scale).mul(planned(PLAN.range).x).toVar();
       const { pixels, isInRange } = frame.sight.judge(position, radius, planned(PLAN.range).y);

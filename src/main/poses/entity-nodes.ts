@@ -53,7 +53,7 @@ export const entity: {
     const working = colorSpaceToWorking(vec4(srgbOf(slot), 1), SRGBColorSpace) as unknown as Node<"vec4">;
     return working.rgb;
   }),
-  data: perEntity("vec3", (slot) => floatsOf(slot.look)),
+  data: perEntity("vec3", (slot) => floatsOf(slot.data)),
   velocity: perEntity("vec3", velocityOf),
 };
 
@@ -65,7 +65,7 @@ export function placed(modelPosition: Node<"vec3">): Node<"vec3"> {
     const { draw, frame, quads } = sourceOf(builder);
     const local = modelPosition.toVar();
     const slot = quads();
-    const pose = shownPose(slot, frame, { low: frame.originLow, high: frame.originHigh });
+    const pose = shownPose(slot, frame);
     const rotation = pose.rotation.toVar();
     const scale = pose.scale.toVar();
 

@@ -1,11 +1,13 @@
-// Reads a pose record in a shader. The layout is that of shared/channel/record.ts.
+// Reads pose records in a shader. The layout is that of shared/channel/record.ts.
 
 import * as tsl from "three/tsl";
 import { float, int, ivec3, uint, uvec3, vec2, vec3, vec4 } from "three/tsl";
 import type { Node } from "three/webgpu";
 import {
   EPOCH_MASK,
+  HAS_LOOK,
   HIGH_BITS,
+  IS_LOOK,
   KIND_SHIFT,
   SLOT_MASK,
   STAMP_BITS,
@@ -14,11 +16,14 @@ import {
 
 export type Quad = Node<"uvec4">;
 
-export interface RecordQuads {
+export interface MotionQuads {
   place: Quad;
   motion: Quad;
+}
+
+export interface LookQuads {
   shape: Quad;
-  look: Quad;
+  data: Quad;
 }
 
 // three.js leaves the results of these untyped.
@@ -27,20 +32,25 @@ const unpackSnorms = (word: Node<"uint">) => tsl.unpackSnorm2x16(word) as unknow
 export const bitsToFloat = (word: Node<"uint">) => tsl.uintBitsToFloat(word) as unknown as Node<"float">;
 export const floatToBits = (value: Node<"float">) => tsl.floatBitsToUint(value) as unknown as Node<"uint">;
 
-export const identityOf = (record: RecordQuads) => record.shape.w;
-export const slotOf = (record: RecordQuads) => identityOf(record).bitAnd(uint(SLOT_MASK));
-export const epochOf = (record: RecordQuads) => identityOf(record).bitAnd(uint(EPOCH_MASK));
-export const isAlive = (record: RecordQuads) => identityOf(record).shiftRight(uint(31)).equal(uint(1));
-export const kindOf = (record: RecordQuads) => record.look.w.shiftRight(uint(KIND_SHIFT));
-export const timeOf = (record: RecordQuads) => record.motion.w;
+export const identityOf = (record: MotionQuads) => record.place.w;
+export const slotOf = (record: MotionQuads) => identityOf(record).bitAnd(uint(SLOT_MASK));
+export const epochOf = (record: MotionQuads) => identityOf(record).bitAnd(uint(EPOCH_MASK));
+export const isAlive = (record: MotionQuads) => identityOf(record).shiftRight(uint(31)).equal(uint(1));
+const hasFlag = (record: MotionQuads, flag: number) =>
+  identityOf(record).bitAnd(uint(flag)).notEqual(uint(0));
+/** False where the quads are really those of a look record. */
+export const isMotion = (record: MotionQuads) => hasFlag(record, IS_LOOK).not();
+export const hasLook = (record: MotionQuads) => hasFlag(record, HAS_LOOK);
+export const kindOf = (record: LookQuads) => record.data.w.shiftRight(uint(KIND_SHIFT));
+export const timeOf = (record: MotionQuads) => record.motion.w;
 
-export const velocityOf = (record: RecordQuads) => halves(record.motion, "x");
-export const accelerationOf = (record: RecordQuads) => halves(record.motion, "y");
+export const velocityOf = (record: MotionQuads) => halves(record.motion, "x");
+export const accelerationOf = (record: MotionQuads) => halves(record.motion, "y");
 export const scaleOf = (shape: Quad) => halves(shape, "y");
 export const floatsOf = (quad: Quad) => vec3(bitsToFloat(quad.x), bitsToFloat(quad.y), bitsToFloat(quad.z));
 
-export function srgbOf({ look }: RecordQuads): Node<"vec3"> {
-  const byte = (shift: number) => float(look.w.shiftRight(uint(shift)).bitAnd(uint(0xff)));
+export function srgbOf({ data }: LookQuads): Node<"vec3"> {
+  const byte = (shift: number) => float(data.w.shiftRight(uint(shift)).bitAnd(uint(0xff)));
   return vec3(byte(16), byte(8), byte(0)).div(255);
 }
 
@@ -67,14 +77,18 @@ export interface Place {
   high: Node<"vec3">;
 }
 
-export function placeOf({ place }: RecordQuads): Place {
-  const high = (axis: number) => float(signExtend(place.w.shiftRight(uint(axis * HIGH_BITS)), HIGH_BITS));
+export function placeOf({ place, shape }: MotionQuads & LookQuads): Place {
+  const high = (axis: number) => float(signExtend(shape.w.shiftRight(uint(axis * HIGH_BITS)), HIGH_BITS));
   return { low: ivec3(place.xyz), high: vec3(high(0), high(1), high(2)) };
 }
 
+/** `to - from` by the low words alone, which is right for positions within 131 km of each other. */
+export const unitsBetween = (from: Node<"ivec3"> | Node<"uvec3">, to: Node<"ivec3"> | Node<"uvec3">) =>
+  vec3(ivec3(uvec3(to).sub(uvec3(from))));
+
 /** `to - from` in metres. The subtraction is in integers, so it is exact however far out both are. */
 export function metresBetween(from: Place, to: Place): Node<"vec3"> {
-  const wrapped = vec3(ivec3(uvec3(to.low).sub(uvec3(from.low))));
+  const wrapped = unitsBetween(from.low, to.low);
   const carry = vec3(to.low)
     .sub(vec3(from.low))
     .sub(wrapped)

@@ -2,12 +2,14 @@ import { instanceIndex, uint, uniform } from "three/tsl";
 import type { Node } from "three/webgpu";
 import { NO_KIND } from "../../shared/channel/header.ts";
 import type { PoseSink } from "../../shared/channel/reader.ts";
+import { HAS_LOOK, IDENTITY, IS_LOOK, RECORD_WORDS } from "../../shared/channel/record.ts";
 import { PAGE_SHIFT, PAGE_SLOTS } from "../../shared/channel/segment.ts";
 import { SkeinError } from "../../shared/errors.ts";
 import type { SlotQuads } from "./motion-nodes.ts";
 
 export const FIRST_CAPACITY = 2 ** 14;
-const LARGEST_INBOX = 2 ** 20;
+/** Short of a power of two, for a look record that must stay with its motion record. */
+const LARGEST_INBOX = 2 ** 20 - 2;
 
 export interface StoreListener {
   onKindUsed(kind: number): void;
@@ -113,11 +115,13 @@ export abstract class PoseStore implements PoseSink {
   write(words: Int32Array, first: number, count: number, snap: boolean): void {
     this.snap.value = snap ? 1 : 0;
     for (let done = 0; done < count; ) {
-      if (this.count.value === LARGEST_INBOX) this.emptyInbox();
-      const part = Math.min(count - done, LARGEST_INBOX - this.count.value);
+      const part = Math.min(count - done, Math.max(1, LARGEST_INBOX - this.count.value));
       this.upload(this.count.value, words, first + done, part);
       this.count.value += part;
       done += part;
+      const awaitsLook =
+        (words[(first + done - 1) * RECORD_WORDS + IDENTITY]! & (IS_LOOK | HAS_LOOK)) === HAS_LOOK;
+      if (this.count.value >= LARGEST_INBOX && !awaitsLook) this.emptyInbox();
     }
   }
 

@@ -34,14 +34,12 @@ import { RECORD_WORDS, SLOT_BITS } from "../../shared/channel/record.ts";
 import { PAGE_SHIFT, PAGE_SLOTS } from "../../shared/channel/segment.ts";
 import { glOf } from "../gpu/internals.ts";
 import { VertexBuffer } from "../gpu/vertex-buffer.ts";
-import { STATE_QUADS } from "./blend-layout.ts";
 import type { FrameUniforms } from "./motion.ts";
-import { blendInto, recordQuads, type SlotQuads, slotQuads } from "./motion-nodes.ts";
-import { type Quad, slotOf } from "./record-nodes.ts";
+import { blendInto, QUAD_NAMES, type SlotQuads, STATE_QUADS, slotQuads } from "./motion-nodes.ts";
+import { hasLook, isMotion, type Quad, slotOf } from "./record-nodes.ts";
 import { FIRST_CAPACITY, type PageList, PoseStore, type StoreListener } from "./store.ts";
 
-const RECORD_QUADS = RECORD_WORDS / 4;
-const BLEND_QUADS = STATE_QUADS - RECORD_QUADS;
+const BLEND_QUADS = 2;
 const camera = new OrthographicCamera();
 
 /** A texture with a row for each page, and `quads` texels for each slot. */
@@ -101,19 +99,25 @@ export class TextureStore extends PoseStore {
     const gl = glOf(renderer);
     super(listener, gl.getParameter(gl.MAX_TEXTURE_SIZE) * PAGE_SLOTS);
     this.inbox = new VertexBuffer(renderer, RECORD_WORDS, FIRST_CAPACITY);
-    const record = recordQuads((quad) =>
-      instancedBufferAttribute(this.inbox.data, "uvec4", RECORD_WORDS, 4 * quad),
-    );
-    const slot = slotOf(record);
+    // Each instance reads its own record, and the next one in case that is its look.
+    const quad = (index: number): Quad =>
+      instancedBufferAttribute(this.inbox.data, "uvec4", RECORD_WORDS, 4 * index);
+    const incoming = { place: quad(0), motion: quad(1), shape: quad(2), data: quad(3) };
+    const slot = slotOf(incoming);
+    const isLookPoint = vertexIndex
+      .equal(uint(QUAD_NAMES.indexOf("shape")))
+      .or(vertexIndex.equal(uint(QUAD_NAMES.indexOf("data"))));
 
-    this.blendPass = this.scatterPass(this.blends, slot, () => {
-      const { offset, former } = blendInto(this.quadsOf(slot), record, frame, this.snap.equal(uint(1)));
+    this.blendPass = this.scatterPass(this.blends, slot, isMotion(incoming), () => {
+      const { offset, former } = blendInto(this.quadsOf(slot), incoming, frame, this.snap.equal(uint(1)));
       return [offset, former];
     });
-    this.applyPass = this.scatterPass(this.state, slot, () => [
-      ...Object.values(record),
-      ...[0, 1].map((quad) => this.blends.load(this.blends.texel(slot, uint(quad)))),
-    ]);
+    const isWritten = isMotion(incoming).and(hasLook(incoming).or(isLookPoint.not()));
+    this.applyPass = this.scatterPass(this.state, slot, isWritten, () => {
+      const blend = (index: number) => this.blends.load(this.blends.texel(slot, uint(index)));
+      const next = { ...incoming, offset: blend(0), former: blend(1) };
+      return QUAD_NAMES.map((name) => next[name]);
+    });
     this.copyPass = new QuadMesh(rawMaterial(this.state.load(ivec2(screenCoordinate))));
     renderer.initRenderTarget(this.state.target);
   }
@@ -177,15 +181,20 @@ export class TextureStore extends PoseStore {
   }
 
   /** Each record is an instance, with a point for each of the quads that it writes. */
-  private scatterPass(into: SlotTexture, slot: Node<"uint">, quads: () => Quad[]): Points {
+  private scatterPass(
+    into: SlotTexture,
+    slot: Node<"uint">,
+    isWritten: Node<"bool">,
+    quads: () => Quad[],
+  ): Points {
     const value = Fn(() =>
       quads().reduce((earlier, quad, index) => vertexIndex.equal(uint(index)).select(quad, earlier)),
     )();
     const material = rawMaterial(varying(value).setInterpolation("flat") as unknown as Quad);
     const size = vec2(into.quads * PAGE_SLOTS, this.capacity.toFloat().div(PAGE_SLOTS));
-    // A slot past the GPU's limit lands outside, and is clipped.
+    // A point that must not be written lands outside, as does a slot past the GPU's limit.
     const { x, y } = vec2(into.texel(slot, vertexIndex)).add(0.5).div(size).mul(2).sub(1);
-    material.vertexNode = vec4(x, y.negate(), 0, 1);
+    material.vertexNode = vec4(isWritten.select(x, 4), y.negate(), 0, 1);
 
     const geometry = new BufferGeometry().setAttribute(
       "position",

@@ -36,6 +36,23 @@ export class DirtySlots {
     this.count++;
   }
 
+  /** `length` neighbours within one segment. */
+  addRange(first: number, length: number): void {
+    for (let slot = first; slot < first + length; ) {
+      // The slots that share a word of marks with this one, if none is marked yet, go in together.
+      const count = Math.min(32 - (slot & 31), first + length - slot);
+      const mask = (-1 >>> (32 - count)) << slot;
+      const isFresh = (this.marks[slot >> 5]! & mask) === 0;
+      this.add(slot++);
+      if (!isFresh) continue;
+      this.marks[(slot - 1) >> 5]! |= mask;
+      this.runs[2 * this.runCount - 1]! += count - 1;
+      this.count += count - 1;
+      slot += count - 1;
+      this.next = slot;
+    }
+  }
+
   clear(): void {
     const wordsShift = PAGE_SHIFT - 5;
     for (let i = 0; i < this.pageCount; i++) {

@@ -11,7 +11,11 @@ export const HALF_ONE = 0x3c00;
 /** Rounds to nearest. Magnitudes under 6.1e-5 become 0; those over 65,504, and NaN, become 65,504. */
 export function toHalf(value: number): number {
   float[0] = value;
-  const word = bits[0]!;
+  return bitsToHalf(bits[0]!);
+}
+
+/** The same, from the bits of a 32-bit float. */
+export function bitsToHalf(word: number): number {
   const magnitude = ((word & 0x7fffffff) - EXPONENT_BIAS_GAP + 0x1000) >> 13;
   return magnitude < SMALLEST_NORMAL ? 0 : ((word >>> 16) & 0x8000) | Math.min(magnitude, LARGEST);
 }

@@ -1,6 +1,6 @@
 import { type ChannelBuffer, type Header, NO_KIND } from "./header.ts";
 import { Ring } from "./ring.ts";
-import { PAGE_SLOTS, PAGE_WORDS, SEGMENT_PAGES } from "./segment.ts";
+import { PAGE_RECORDS, PAGE_WORDS, SEGMENT_PAGES } from "./segment.ts";
 import { PoseTable } from "./table.ts";
 
 /** Where a reader delivers: the GPU's copy of the table. */
@@ -9,7 +9,8 @@ export interface PoseSink {
   setPageKind(page: number, kind: number): void;
   /**
    * `count` records from record `first` of `words`, which are only good during the call. A later record
-   * of a slot replaces an earlier one. With `snap`, they come from a catch-up and must not be blended.
+   * of a slot replaces an earlier one, and a look record may open the call after its motion record's.
+   * With `snap`, they come from a catch-up and must not be blended.
    */
   write(words: Int32Array, first: number, count: number, snap: boolean): void;
 }
@@ -94,11 +95,11 @@ export class PoseReader {
     for (const page of this.stalePages) {
       if (!this.table.tryCopyPage(page, this.scratch, copied * PAGE_WORDS)) contended.push(page);
       else if (++copied === SEGMENT_PAGES) {
-        sink.write(this.scratch, 0, copied * PAGE_SLOTS, true);
+        sink.write(this.scratch, 0, copied * PAGE_RECORDS, true);
         copied = 0;
       }
     }
-    if (copied > 0) sink.write(this.scratch, 0, copied * PAGE_SLOTS, true);
+    if (copied > 0) sink.write(this.scratch, 0, copied * PAGE_RECORDS, true);
     this.stalePages = contended;
   }
 

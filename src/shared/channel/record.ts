@@ -1,30 +1,41 @@
-// The pose record: 64 bytes that the table, the ring and the GPU all hold as they are.
+// An entity's state is two records of 32 bytes, which the table, the ring and the GPU all hold as they are.
 //
-//   quad        x, y, z                                   w
-//   0 place     position, low 32 bits                     position, 3 x 10 high bits
-//   1 motion    velocity | acceleration << 16 (halves)    time
-//   2 shape     rotation (snorm) | scale << 16 (half)     slot | epoch << 22 | alive << 31
-//   3 look      the game's own floats                     0xRRGGBB | kind << 24
+//   record   x, y, z                                    w
+//   motion   position, low 32 bits                      identity: slot, epoch and flags
+//            velocity | acceleration << 16 (halves)     time
+//   look     rotation (snorm) | scale << 16 (half)      position, 3 x 10 high bits, and IS_LOOK
+//            the game's own floats                      0xRRGGBB | kind << 24
 //
-// Positions are fixed-point, so the GPU subtracts its origin exactly, and that origin can float at no cost.
+// Every change sends the motion record. The look record follows it only if it changed too, which halves the
+// bytes of a crowd that only moves. Positions are fixed-point, so the GPU subtracts its origin exactly, and
+// that origin can float at no cost.
 
-export const RECORD_WORDS = 16;
-export const RECORD_BYTES = 4 * RECORD_WORDS;
+export const RECORD_WORDS = 8;
+export const RECORD_BYTES = 32;
 
+// Words of a motion record.
 export const PLACE = 0;
-export const PLACE_HIGH = 3;
+export const IDENTITY = 3;
 export const MOTION = 4;
 export const TIME = 7;
-export const SHAPE = 8;
-export const IDENTITY = 11;
-export const DATA = 12;
-export const LOOK = 15;
+
+// Words of a look record.
+export const SHAPE = 0;
+export const PLACE_HIGH = 3;
+export const DATA = 4;
+export const COLOR = 7;
 
 export const SLOT_BITS = 22;
 export const SLOT_MASK = (1 << SLOT_BITS) - 1;
 /** The epoch rises with each spawn and teleport, so a jump is still seen after updates coalesce. */
 export const EPOCH_STEP = 1 << SLOT_BITS;
-export const EPOCH_MASK = 0x1ff << SLOT_BITS;
+export const EPOCH_MASK = 0x3f << SLOT_BITS;
+/** The position's high bits are not all 0. Without it, a move need not touch the look record. */
+export const IS_FAR = 1 << 28;
+/** In the ring, the next record is this entity's look. In a draft, the look has changed. */
+export const HAS_LOOK = 1 << 29;
+/** Set in word 3 of a look record and never in a motion record's, so that each can be told on its own. */
+export const IS_LOOK = 1 << 30;
 export const ALIVE = 1 << 31;
 export const KIND_SHIFT = 24;
 export const KIND_COUNT = 256;
@@ -64,13 +75,15 @@ export function isInWorld(point: { x: number; y: number; z: number }): boolean {
 }
 
 export function copyRecord(from: Int32Array, fromAt: number, to: Int32Array, toAt: number): void {
-  // Unrolled by four: V8 does not unroll it, and a typed array's `set` would need a view for each call.
-  for (let word = 0; word < RECORD_WORDS; word += 4) {
-    to[toAt + word] = from[fromAt + word]!;
-    to[toAt + word + 1] = from[fromAt + word + 1]!;
-    to[toAt + word + 2] = from[fromAt + word + 2]!;
-    to[toAt + word + 3] = from[fromAt + word + 3]!;
-  }
+  // Written out: V8 does not unroll loops, and a typed array's `set` would need a view for each call.
+  to[toAt] = from[fromAt]!;
+  to[toAt + 1] = from[fromAt + 1]!;
+  to[toAt + 2] = from[fromAt + 2]!;
+  to[toAt + 3] = from[fromAt + 3]!;
+  to[toAt + 4] = from[fromAt + 4]!;
+  to[toAt + 5] = from[fromAt + 5]!;
+  to[toAt + 6] = from[fromAt + 6]!;
+  to[toAt + 7] = from[fromAt + 7]!;
 }
 
 /** From here on, one bulk copy beats the loop, although it needs a view of the source. */

@@ -1,24 +1,25 @@
-import { SkeinError } from "../errors.ts";
 import type { Quat, Vec3 } from "../vectors.ts";
-import { fromHalf, HALF_ONE, toHalf } from "./half.ts";
+import { highBits, isNear, toMetres, toUnits } from "./fixed-point.ts";
+import { bitsToHalf, fromHalf, HALF_ONE, toHalf } from "./half.ts";
 import {
+  ALIVE,
+  COLOR,
   DATA,
-  HIGH_BITS,
+  HAS_LOOK,
   IDENTITY,
-  isInWorld,
+  IS_FAR,
+  IS_LOOK,
   KIND_SHIFT,
-  LOOK,
   MOTION,
   PLACE,
   PLACE_HIGH,
+  RECORD_WORDS,
   SHAPE,
   SLOT_MASK,
   SNORM_ONE,
   STAMPS_PER_SECOND,
   stampsBetween,
   TIME,
-  UNITS_PER_METRE,
-  WORLD_RADIUS,
 } from "./record.ts";
 
 /** Position, velocity and acceleration in one flat object, which hot loops fill and reuse. */
@@ -31,24 +32,30 @@ export interface Motion extends Vec3 {
   az: number;
 }
 
-const WORD = 2 ** 32;
-const HIGH_MASK = (1 << HIGH_BITS) - 1;
-const UPPER_HALF = ~0xffff;
+/** A `Motion` in an array, in the order of its fields. */
+export const MOTION_FLOATS = 9;
+const LOWER_HALF = 0xffff;
 
 /**
- * A cursor over one pose record. Setters take objects, not numbers, because V8 boxes each fraction
- * that it passes to a function it has not inlined.
+ * A cursor over one entity's two records. Setters take objects, not numbers, because V8 boxes each
+ * fraction that it passes to a function it has not inlined.
  */
 export class PoseRow {
-  /** The record's first word. */
+  /** The motion record's first word. */
   at = 0;
   /** The time that `setPosition` and `setMotion` write. */
   stamp = 0;
+  /** How many entities this cursor has flagged with `HAS_LOOK`. */
+  changedLooks = 0;
+  floats: Float32Array;
 
   constructor(
     public words: Int32Array,
-    public floats: Float32Array = new Float32Array(words.buffer, words.byteOffset, words.length),
-  ) {}
+    /** How many words after a motion record its look record starts. */
+    readonly lookGap = RECORD_WORDS,
+  ) {
+    this.floats = new Float32Array(words.buffer, words.byteOffset, words.length);
+  }
 
   get alive(): boolean {
     return this.words[this.at + IDENTITY]! < 0;
@@ -59,36 +66,37 @@ export class PoseRow {
   }
 
   get kind(): number {
-    return this.words[this.at + LOOK]! >>> KIND_SHIFT;
+    return this.words[this.at + this.lookGap + COLOR]! >>> KIND_SHIFT;
   }
 
   get color(): number {
-    return this.words[this.at + LOOK]! & 0xffffff;
+    return this.words[this.at + this.lookGap + COLOR]! & 0xffffff;
   }
 
   get time(): number {
     return this.words[this.at + TIME]!;
   }
 
-  /** At rest at the origin, unturned, of scale 1 and white. The identity word is the caller's to set. */
+  /** At rest at the origin, unturned, of scale 1 and white. */
   reset(kind: number): void {
     const { words, at } = this;
+    const look = at + this.lookGap;
     for (let axis = 0; axis < 3; axis++) {
-      words[at + PLACE + axis] = words[at + MOTION + axis] = words[at + DATA + axis] = 0;
-      words[at + SHAPE + axis] = HALF_ONE << 16;
+      words[at + PLACE + axis] = words[at + MOTION + axis] = words[look + DATA + axis] = 0;
+      words[look + SHAPE + axis] = HALF_ONE << 16;
     }
-    words[at + PLACE_HIGH] = 0;
     words[at + TIME] = this.stamp;
-    words[at + LOOK] = (kind << KIND_SHIFT) | 0xffffff;
+    words[look + COLOR] = (kind << KIND_SHIFT) | 0xffffff;
+    this.setHighBits(0);
+    this.flagLook();
   }
 
   setPosition(position: Vec3): void {
     const { words, at } = this;
-    const x = Math.floor(position.x * UNITS_PER_METRE + 0.5);
-    const y = Math.floor(position.y * UNITS_PER_METRE + 0.5);
-    const z = Math.floor(position.z * UNITS_PER_METRE + 0.5);
-    // Within 131 km of the origin, the low words hold it all.
-    words[at + PLACE_HIGH] = (x | 0) === x && (y | 0) === y && (z | 0) === z ? 0 : highBits(position);
+    const x = toUnits(position.x);
+    const y = toUnits(position.y);
+    const z = toUnits(position.z);
+    if (!isNear(x, y, z) || words[at + IDENTITY]! & IS_FAR) this.setHighBits(highBits(position));
     words[at + PLACE] = x;
     words[at + PLACE + 1] = y;
     words[at + PLACE + 2] = z;
@@ -103,45 +111,68 @@ export class PoseRow {
     words[at + MOTION + 2] = toHalf(motion.vz) | (toHalf(motion.az) << 16);
   }
 
+  /**
+   * `setMotion` for this entity and its neighbours, from nine floats each, which `bits` views too. It stops
+   * at one that is dead or far out, and returns how many it wrote.
+   */
+  setNearMotions(motions: Float32Array, bits: Int32Array, first: number, count: number): number {
+    const { words, stamp } = this;
+    let from = MOTION_FLOATS * first;
+    let at = this.at;
+    for (let done = 0; done < count; done++, from += MOTION_FLOATS, at += RECORD_WORDS) {
+      const x = toUnits(motions[from]!);
+      const y = toUnits(motions[from + 1]!);
+      const z = toUnits(motions[from + 2]!);
+      if (!isNear(x, y, z) || (words[at + IDENTITY]! & (ALIVE | IS_FAR)) !== ALIVE) return done;
+      words[at + PLACE] = x;
+      words[at + PLACE + 1] = y;
+      words[at + PLACE + 2] = z;
+      words[at + MOTION] = bitsToHalf(bits[from + 3]!) | (bitsToHalf(bits[from + 6]!) << 16);
+      words[at + MOTION + 1] = bitsToHalf(bits[from + 4]!) | (bitsToHalf(bits[from + 7]!) << 16);
+      words[at + MOTION + 2] = bitsToHalf(bits[from + 5]!) | (bitsToHalf(bits[from + 8]!) << 16);
+      words[at + TIME] = stamp;
+    }
+    return count;
+  }
+
   /** Stores the unit quaternion's stereographic projection: three numbers, equally precise everywhere. */
   setRotation(rotation: Quat): void {
-    const { words } = this;
-    const at = this.at + SHAPE;
     const scale = SNORM_ONE / (rotation.w + (rotation.w < 0 ? -1 : 1));
-    words[at] = (words[at]! & UPPER_HALF) | (Math.floor(rotation.x * scale + 0.5) & 0xffff);
-    words[at + 1] = (words[at + 1]! & UPPER_HALF) | (Math.floor(rotation.y * scale + 0.5) & 0xffff);
-    words[at + 2] = (words[at + 2]! & UPPER_HALF) | (Math.floor(rotation.z * scale + 0.5) & 0xffff);
+    this.setLook(SHAPE, LOWER_HALF, Math.floor(rotation.x * scale + 0.5));
+    this.setLook(SHAPE + 1, LOWER_HALF, Math.floor(rotation.y * scale + 0.5));
+    this.setLook(SHAPE + 2, LOWER_HALF, Math.floor(rotation.z * scale + 0.5));
   }
 
   setScale(scale: Vec3): void {
-    const { words } = this;
-    const at = this.at + SHAPE;
-    words[at] = (words[at]! & 0xffff) | (toHalf(scale.x) << 16);
-    words[at + 1] = (words[at + 1]! & 0xffff) | (toHalf(scale.y) << 16);
-    words[at + 2] = (words[at + 2]! & 0xffff) | (toHalf(scale.z) << 16);
+    this.setLook(SHAPE, ~LOWER_HALF, toHalf(scale.x) << 16);
+    this.setLook(SHAPE + 1, ~LOWER_HALF, toHalf(scale.y) << 16);
+    this.setLook(SHAPE + 2, ~LOWER_HALF, toHalf(scale.z) << 16);
   }
 
   /** `0xRRGGBB`, in sRGB. */
   setColor(color: number): void {
-    const at = this.at + LOOK;
-    this.words[at] = (this.words[at]! & ~0xffffff) | (color & 0xffffff);
+    this.setLook(COLOR, 0xffffff, color);
   }
 
   setData(data: Vec3): void {
     const { floats } = this;
-    const at = this.at + DATA;
-    floats[at] = data.x;
-    floats[at + 1] = data.y;
-    floats[at + 2] = data.z;
+    const at = this.at + this.lookGap + DATA;
+    const x = Math.fround(data.x);
+    const y = Math.fround(data.y);
+    const z = Math.fround(data.z);
+    if (floats[at] === x && floats[at + 1] === y && floats[at + 2] === z) return;
+    floats[at] = x;
+    floats[at + 1] = y;
+    floats[at + 2] = z;
+    this.flagLook();
   }
 
   getPosition(out: Vec3): void {
     const { words, at } = this;
-    const high = words[at + PLACE_HIGH]!;
-    const spare = 32 - HIGH_BITS;
-    out.x = (((high << spare) >> spare) * WORD + words[at + PLACE]!) / UNITS_PER_METRE;
-    out.y = (((high << (spare - HIGH_BITS)) >> spare) * WORD + words[at + PLACE + 1]!) / UNITS_PER_METRE;
-    out.z = (((high << (spare - 2 * HIGH_BITS)) >> spare) * WORD + words[at + PLACE + 2]!) / UNITS_PER_METRE;
+    const high = words[at + IDENTITY]! & IS_FAR ? words[at + this.lookGap + PLACE_HIGH]! : 0;
+    out.x = toMetres(words[at + PLACE]!, high, 0);
+    out.y = toMetres(words[at + PLACE + 1]!, high, 1);
+    out.z = toMetres(words[at + PLACE + 2]!, high, 2);
   }
 
   /** Where its velocity and acceleration take it by `stamp`, going at most `horizon` stamps either way. */
@@ -167,12 +198,12 @@ export class PoseRow {
   }
 
   getScale(out: Vec3): void {
-    this.getHalves(SHAPE, 16, out);
+    this.getHalves(this.lookGap + SHAPE, 16, out);
   }
 
   getRotation(out: Quat): void {
     const { words } = this;
-    const at = this.at + SHAPE;
+    const at = this.at + this.lookGap + SHAPE;
     const x = ((words[at]! << 16) >> 16) / SNORM_ONE;
     const y = ((words[at + 1]! << 16) >> 16) / SNORM_ONE;
     const z = ((words[at + 2]! << 16) >> 16) / SNORM_ONE;
@@ -184,10 +215,32 @@ export class PoseRow {
   }
 
   getData(out: Vec3): void {
-    const at = this.at + DATA;
+    const at = this.at + this.lookGap + DATA;
     out.x = this.floats[at]!;
     out.y = this.floats[at + 1]!;
     out.z = this.floats[at + 2]!;
+  }
+
+  /** Writing what is there already costs the ring nothing. */
+  private setLook(word: number, mask: number, value: number): void {
+    const at = this.at + this.lookGap + word;
+    const difference = (this.words[at]! ^ value) & mask;
+    if (difference === 0) return;
+    this.words[at]! ^= difference;
+    this.flagLook();
+  }
+
+  private flagLook(): void {
+    const identity = this.words[this.at + IDENTITY]!;
+    if (identity & HAS_LOOK) return;
+    this.words[this.at + IDENTITY] = identity | HAS_LOOK;
+    this.changedLooks++;
+  }
+
+  private setHighBits(high: number): void {
+    const { words, at } = this;
+    words[at + IDENTITY] = (words[at + IDENTITY]! & ~IS_FAR) | (high === 0 ? 0 : IS_FAR);
+    this.setLook(PLACE_HIGH, ~IS_LOOK, high);
   }
 
   private getHalves(quad: number, shift: number, out: Vec3): void {
@@ -196,23 +249,4 @@ export class PoseRow {
     out.y = fromHalf(this.words[at + 1]! >> shift);
     out.z = fromHalf(this.words[at + 2]! >> shift);
   }
-}
-
-function highBits(position: Vec3): number {
-  if (isInWorld(position)) {
-    return (
-      highPart(position.x) | (highPart(position.y) << HIGH_BITS) | (highPart(position.z) << (2 * HIGH_BITS))
-    );
-  }
-  throw new SkeinError(
-    "bad-argument",
-    `(${position.x}, ${position.y}, ${position.z}) is not a position in the world.`,
-    `Keep each coordinate finite and within ${WORLD_RADIUS} m of 0.`,
-  );
-}
-
-/** The low word is signed, so what is left over is an exact multiple of 2^32. */
-function highPart(metres: number): number {
-  const units = Math.floor(metres * UNITS_PER_METRE + 0.5);
-  return ((units - (units | 0)) / WORD) & HIGH_MASK;
 }

@@ -1,15 +1,19 @@
-import { IDENTITY, RECORD_WORDS } from "./record.ts";
+import { copyRecord, HAS_LOOK, IDENTITY, IS_LOOK, PLACE_HIGH, RECORD_WORDS } from "./record.ts";
 
 export const PAGE_SHIFT = 8;
 export const PAGE_SLOTS = 1 << PAGE_SHIFT;
-export const PAGE_WORDS = PAGE_SLOTS * RECORD_WORDS;
+/** A page as the ring would carry it: each motion record, then its look record. */
+export const PAGE_RECORDS = 2 * PAGE_SLOTS;
+export const PAGE_WORDS = PAGE_RECORDS * RECORD_WORDS;
 export const SEGMENT_SHIFT = 14;
 export const SEGMENT_SLOTS = 1 << SEGMENT_SHIFT;
 export const SEGMENT_PAGES = SEGMENT_SLOTS / PAGE_SLOTS;
 /** Masks a slot down to its index within its segment. */
 export const IN_SEGMENT = SEGMENT_SLOTS - 1;
 
-const COPY_WORDS = SEGMENT_SLOTS * RECORD_WORDS;
+/** How many words after a motion record its look record lies. Kept apart, a run of motion is one copy. */
+export const LOOKS = SEGMENT_SLOTS * RECORD_WORDS;
+const COPY_WORDS = 2 * LOOKS;
 /** How many words after a draft record its published twin lies. */
 export const PUBLISHED = COPY_WORDS;
 
@@ -30,10 +34,12 @@ export class Segment {
     const segment = new Segment(
       new SharedArrayBuffer(4 * (2 * COPY_WORDS + 2 * SEGMENT_SLOTS + SEGMENT_PAGES)),
     );
+    const { words } = segment;
     // Even an unused record names its slot, so that a whole page can be sent to the GPU as changes.
     for (let index = 0; index < SEGMENT_SLOTS; index++) {
-      const at = index * RECORD_WORDS + IDENTITY;
-      segment.words[at] = segment.words[at + PUBLISHED] = firstSlot + index;
+      const at = index * RECORD_WORDS;
+      words[at + IDENTITY] = words[at + IDENTITY + PUBLISHED] = firstSlot + index;
+      words[at + LOOKS + PLACE_HIGH] = words[at + LOOKS + PLACE_HIGH + PUBLISHED] = IS_LOOK;
     }
     return segment;
   }
@@ -66,11 +72,20 @@ export class Segment {
     return Atomics.add(this.sequences, page % SEGMENT_PAGES, 0) === sequence;
   }
 
+  /** Copies the motion record at word `from`, with its look record after it. */
+  copyEntity(from: number, out: Int32Array, outAt: number): void {
+    copyRecord(this.words, from, out, outAt);
+    copyRecord(this.words, from + LOOKS, out, outAt + RECORD_WORDS);
+    out[outAt + IDENTITY]! |= HAS_LOOK;
+  }
+
   /** Copies one page to `out` at word `outAt`. False if a commit overlapped, and the copy may be torn. */
   tryCopyPage(page: number, out: Int32Array, outAt: number): boolean {
     const sequence = this.beginRead(page);
-    const start = this.copyAtRest(sequence) + (page % SEGMENT_PAGES) * PAGE_WORDS;
-    out.set(this.words.subarray(start, start + PAGE_WORDS), outAt);
+    let from = this.copyAtRest(sequence) + (page % SEGMENT_PAGES) * PAGE_SLOTS * RECORD_WORDS;
+    for (let to = outAt; to < outAt + PAGE_WORDS; to += 2 * RECORD_WORDS, from += RECORD_WORDS) {
+      this.copyEntity(from, out, to);
+    }
     return this.isUnchanged(page, sequence);
   }
 }

@@ -1,6 +1,6 @@
 import { type ChannelBuffer, Header } from "./header.ts";
 import { IdIndex, NO_SLOT } from "./id-index.ts";
-import { copyRecord, RECORD_WORDS, SLOT_BITS } from "./record.ts";
+import { RECORD_WORDS, SLOT_BITS } from "./record.ts";
 import { PoseRow } from "./row.ts";
 import { IN_SEGMENT, PAGE_SHIFT, SEGMENT_PAGES, SEGMENT_SHIFT, Segment } from "./segment.ts";
 
@@ -14,7 +14,7 @@ export class PoseTable {
   header: Header | undefined;
   readonly segments: Segment[] = [];
   /** A private copy of the record that the last successful read found. */
-  readonly row = new PoseRow(new Int32Array(RECORD_WORDS));
+  readonly row = new PoseRow(new Int32Array(2 * RECORD_WORDS));
   /** That entity's id, as a signed 32-bit integer. */
   id = 0;
   private generation = 0;
@@ -56,7 +56,7 @@ export class PoseTable {
     const index = slot & IN_SEGMENT;
     for (;;) {
       const sequence = segment.beginRead(page);
-      copyRecord(segment.words, segment.copyAtRest(sequence) + index * RECORD_WORDS, this.row.words, 0);
+      segment.copyEntity(segment.copyAtRest(sequence) + index * RECORD_WORDS, this.row.words, 0);
       this.id = segment.ids[index]!;
       this.generation = segment.generations[index]!;
       if (segment.isUnchanged(page, sequence)) return this.row.alive;

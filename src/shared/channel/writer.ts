@@ -1,34 +1,27 @@
 import { checkInteger, SkeinError } from "../errors.ts";
+import { copyToRing, flipPages, publishDrafts } from "./commit-steps.ts";
 import { DirtySlots } from "./dirty-slots.ts";
 import { type ChannelBuffer, Header } from "./header.ts";
 import { IdIndex, NO_SLOT } from "./id-index.ts";
 import { DEFAULT_ENTITY_LIMIT, MAX_ENTITY_LIMIT } from "./limits.ts";
-import {
-  ALIVE,
-  copyRecords,
-  EPOCH_MASK,
-  EPOCH_STEP,
-  IDENTITY,
-  KIND_COUNT,
-  RECORD_WORDS,
-  toStamp,
-} from "./record.ts";
+import { ALIVE, EPOCH_MASK, EPOCH_STEP, IDENTITY, KIND_COUNT, RECORD_WORDS, toStamp } from "./record.ts";
 import { Ring } from "./ring.ts";
-import { PoseRow } from "./row.ts";
+import { MOTION_FLOATS, type Motion, PoseRow } from "./row.ts";
 import {
   IN_SEGMENT,
+  LOOKS,
   PAGE_SHIFT,
   PAGE_SLOTS,
-  PUBLISHED,
   SEGMENT_PAGES,
   SEGMENT_SHIFT,
+  SEGMENT_SLOTS,
   Segment,
 } from "./segment.ts";
 import { SlotPool } from "./slot-pool.ts";
 
-const SMALLEST_RING = 2 ** 14;
-/** Up to here the ring holds two changes of every slot; beyond, one, which bounds memory per entity. */
-const ROOMY_RING = 2 ** 20;
+const SMALLEST_RING = 2 ** 15;
+/** Up to here the ring holds two whole changes of every slot; beyond, one, which bounds memory per entity. */
+const ROOMY_RING = 2 ** 21;
 
 export interface WriterOptions {
   /** Sends a new buffer to the reader, in order. */
@@ -50,7 +43,7 @@ export class PoseWriter {
   private readonly header: Header;
   private readonly pool: SlotPool;
   private readonly segments: Segment[] = [];
-  private readonly row = new PoseRow(new Int32Array(RECORD_WORDS));
+  private readonly row = new PoseRow(new Int32Array(0), LOOKS);
   private readonly removed: number[] = [];
   private index: IdIndex;
   private ring: Ring;
@@ -138,6 +131,34 @@ export class PoseWriter {
     return row;
   }
 
+  /**
+   * `setMotion` for many entities, in under half the time. `motions` holds nine floats for each of `slots`:
+   * position, velocity and acceleration. Slots that follow each other, as one class's spawns do, are fastest.
+   */
+  setMotions(slots: Int32Array, motions: Float32Array): void {
+    if (!(motions instanceof Float32Array) || motions.length < MOTION_FLOATS * slots.length) {
+      throw new SkeinError(
+        "bad-argument",
+        `setMotions was given too little for ${slots.length} slots.`,
+        "Give a Float32Array with nine floats for each.",
+      );
+    }
+    const bits = new Int32Array(motions.buffer, motions.byteOffset, motions.length);
+    for (let first = 0; first < slots.length; ) {
+      const slot = slots[first]!;
+      const most = Math.min(slots.length - first, SEGMENT_SLOTS - (slot & IN_SEGMENT));
+      let length = 1;
+      while (length < most && slots[first + length] === slot + length) length++;
+      const written = this.peek(slot).setNearMotions(motions, bits, first, length);
+      this.dirty.addRange(slot, written);
+      first += written;
+      // What stopped it is far out or faulty, and its neighbours probably are too.
+      for (let left = length - written; left > 0; left--, first++) {
+        this.edit(slots[first]!).setMotion(motionAt(motions, MOTION_FLOATS * first));
+      }
+    }
+  }
+
   /** Like `edit`, for reading only. */
   peek(slot: number): PoseRow {
     const { row } = this;
@@ -161,56 +182,28 @@ export class PoseWriter {
   }
 
   commit(): void {
-    const { ring, header, dirty, removed } = this;
+    const { ring, header, dirty, segments, removed } = this;
     if (dirty.count === 0) return;
     const head = ring.head;
+    const hasLooks = this.row.changedLooks > 0;
+    const records = dirty.count + this.row.changedLooks;
     // After one miss the ring stays shut until the reader has turned to the table.
-    const fits = !header.beginBypass(ring.backlog(head) + dirty.count > ring.capacity);
+    const fits = !header.beginBypass(ring.backlog(head) + records > ring.capacity);
     if (fits) {
-      this.copyToRing(head);
-      ring.publish(head + dirty.count);
+      copyToRing(dirty, segments, hasLooks, ring, head);
+      ring.publish(head + records);
     }
-    this.flipDirtyPages();
-    if (fits) ring.settle(head + dirty.count);
+    flipPages(dirty, segments);
+    if (fits) ring.settle(head + records);
     else header.endBypass();
     header.live = this.count;
 
-    this.publishDrafts();
-    this.flipDirtyPages();
+    publishDrafts(dirty, segments, hasLooks);
+    flipPages(dirty, segments);
     dirty.clear();
+    this.row.changedLooks = 0;
     // Only now are these slots free: until readers see an entity dead, its slot must keep its id.
     while (removed.length > 0) this.pool.give(removed.pop()!);
-  }
-
-  private copyToRing(head: number): void {
-    const { runs, runCount } = this.dirty;
-    const { words, capacity } = this.ring;
-    let to = head & (capacity - 1);
-    for (let run = 0; run < runCount; run++) {
-      const slot = runs[2 * run]!;
-      const length = runs[2 * run + 1]!;
-      const drafts = this.segments[slot >> SEGMENT_SHIFT]!.words;
-      const beforeWrap = Math.min(length, capacity - to);
-      copyRecords(drafts, slot & IN_SEGMENT, words, to, beforeWrap);
-      if (length > beforeWrap)
-        copyRecords(drafts, (slot & IN_SEGMENT) + beforeWrap, words, 0, length - beforeWrap);
-      to = (to + length) & (capacity - 1);
-    }
-  }
-
-  private publishDrafts(): void {
-    const { runs, runCount } = this.dirty;
-    for (let run = 0; run < runCount; run++) {
-      const slot = runs[2 * run]!;
-      const { words } = this.segments[slot >> SEGMENT_SHIFT]!;
-      const draft = slot & IN_SEGMENT;
-      copyRecords(words, draft, words, draft + PUBLISHED / RECORD_WORDS, runs[2 * run + 1]!);
-    }
-  }
-
-  private flipDirtyPages(): void {
-    const { pages, pageCount } = this.dirty;
-    for (let i = 0; i < pageCount; i++) this.segments[Math.floor(pages[i]! / SEGMENT_PAGES)]!.flip(pages[i]!);
   }
 
   private grow(): void {
@@ -225,7 +218,7 @@ export class PoseWriter {
       this.index = this.index.doubled();
       this.announce("index", this.index);
     }
-    const wanted = Math.max(slotCount, Math.min(2 * slotCount, ROOMY_RING));
+    const wanted = Math.max(2 * slotCount, Math.min(4 * slotCount, ROOMY_RING));
     if (wanted > this.ring.capacity && this.options.ringRecords === undefined) {
       this.ring = Ring.allocate(2 * this.ring.capacity);
       this.announce("ring", this.ring);
@@ -236,6 +229,21 @@ export class PoseWriter {
     this.header.countAnnouncement();
     this.options.announce({ role, buffer });
   }
+}
+
+const motion: Motion = { x: 0, y: 0, z: 0, vx: 0, vy: 0, vz: 0, ax: 0, ay: 0, az: 0 };
+
+function motionAt(motions: Float32Array, at: number): Motion {
+  motion.x = motions[at]!;
+  motion.y = motions[at + 1]!;
+  motion.z = motions[at + 2]!;
+  motion.vx = motions[at + 3]!;
+  motion.vy = motions[at + 4]!;
+  motion.vz = motions[at + 5]!;
+  motion.ax = motions[at + 6]!;
+  motion.ay = motions[at + 7]!;
+  motion.az = motions[at + 8]!;
+  return motion;
 }
 
 function emptySlot(slot: number): SkeinError {

@@ -10,7 +10,8 @@ export type EntityEditor = Pick<
   "setPosition" | "setMotion" | "setRotation" | "setScale" | "setColor" | "setData"
 >;
 
-export interface ChannelWriter extends Pick<PoseWriter, "setTime" | "spawn" | "find" | "remove" | "commit"> {
+export interface ChannelWriter
+  extends Pick<PoseWriter, "setTime" | "setMotions" | "spawn" | "find" | "remove" | "commit"> {
   readonly count: number;
   edit(slot: number): EntityEditor;
   /** Like `edit`, but the entity jumps to its new pose instead of blending. */

@@ -37,8 +37,9 @@ async function race(code, settings, totals, faults) {
   const worker = new Worker(code, { eval: true, workerData, transferList: [port] });
   const random = seededRandom(-settings.seed);
   const reader = new PoseReader();
-  const mirror = new Mirror((record) => {
-    if (record.alive && readPattern(record) === null) faults.torn++;
+  const mirror = new Mirror((record, snap) => {
+    // While a catch-up replays the ring over newer pages, only its end counts. `frame` checks that.
+    if (!snap && reader.isCurrent && record.alive && readPattern(record) === null) faults.torn++;
   });
   let hasAnchors = false;
 
@@ -47,13 +48,17 @@ async function race(code, settings, totals, faults) {
       reader.attach(next.message);
       totals.growths++;
     }
+    const { snapped } = mirror;
     reader.drain(mirror);
+    if (mirror.snapped > snapped && reader.isCurrent) {
+      for (const row of mirror.shown()) if (readPattern(row) === null) faults.torn++;
+    }
     if (!hasAnchors) return;
 
     const anchorVersions = new Set();
     for (let anchor = 0; anchor < ANCHORS; anchor++) {
       if (!reader.table.readId(anchor)) faults.missedReads++;
-      anchorVersions.add(mirror.at(reader.table.row.slot).color);
+      anchorVersions.add(readPattern(mirror.at(reader.table.row.slot))?.version);
     }
     // Only a catch-up that the writer outruns again may mix batches, and the next one repairs that.
     if (anchorVersions.size > 1 && reader.isCurrent) faults.halfBatches++;

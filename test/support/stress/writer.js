@@ -11,9 +11,14 @@ const writer = new PoseWriter({ announce: (buffer) => port.postMessage(buffer), 
 const batchOf = new Int32Array(ID_COUNT);
 let batch = 0;
 
-function write(id, kind) {
+function write(id, kind, changesLook) {
   const slot = writer.find(id);
-  writePattern(writer.edit(slot === -1 ? writer.spawn(id, kind) : slot), id, batch);
+  writePattern(
+    writer.edit(slot === -1 ? writer.spawn(id, kind) : slot),
+    id,
+    batch,
+    changesLook || slot === -1,
+  );
   versions[id] = batch;
 }
 
@@ -21,12 +26,14 @@ function runBatch(size, idCount, removalPercent) {
   batch++;
   let records = ANCHORS;
   const kind = random(6);
-  for (let anchor = 0; anchor < ANCHORS; anchor++) write(anchor, 100 + anchor);
+  // Half the batches only move what exists, which a commit copies in another way.
+  const onlyMoves = random(2) === 0;
+  for (let anchor = 0; anchor < ANCHORS; anchor++) write(anchor, 100 + anchor, !onlyMoves);
   for (let change = 0, id = random(idCount); change < size; change++) {
     id = ANCHORS + (random(4) === 0 ? random(idCount) : (id - ANCHORS + 1 + idCount) % idCount);
-    if (batchOf[id] === batch) continue;
+    if (batchOf[id] === batch || (onlyMoves && versions[id] === 0)) continue;
     batchOf[id] = batch;
-    if (random(100) >= removalPercent) write(id, kind);
+    if (random(100) >= removalPercent) write(id, kind, !onlyMoves && random(2) === 0);
     else if (versions[id] === 0) continue;
     else {
       writer.remove(writer.find(id));

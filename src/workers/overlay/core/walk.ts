@@ -1,7 +1,7 @@
 import { NO_KIND } from "../../../shared/channel/header.ts";
 import { RECORD_WORDS } from "../../../shared/channel/record.ts";
 import { PoseRow } from "../../../shared/channel/row.ts";
-import { PAGE_SLOTS, PAGE_WORDS } from "../../../shared/channel/segment.ts";
+import { PAGE_WORDS } from "../../../shared/channel/segment.ts";
 import type { PoseTable } from "../../../shared/channel/table.ts";
 import type { Vec3 } from "../../../shared/vectors.ts";
 
@@ -11,8 +11,7 @@ const page = new PoseRow(new Int32Array(PAGE_WORDS));
 export function walk(table: PoseTable, visit: (row: PoseRow) => void): void {
   for (let index = 0; index < table.pageCount; index++) {
     if (table.header!.kindOf(index) === NO_KIND || !table.tryCopyPage(index, page.words, 0)) continue;
-    for (page.at = 0; page.at < PAGE_SLOTS * RECORD_WORDS; page.at += RECORD_WORDS)
-      if (page.alive) visit(page);
+    for (page.at = 0; page.at < PAGE_WORDS; page.at += 2 * RECORD_WORDS) if (page.alive) visit(page);
   }
 }
 
