@@ -100,15 +100,17 @@ globalThis.bench = {
     };
   },
 
-  /** The share of the canvas that shows entities. */
+  /** The share of the view that shows entities. From a render target, which every headless set-up can read. */
   async litShare() {
+    const { renderer, size } = runtime;
+    const target = new THREE.RenderTarget(size.width, size.height);
     await nextFrame();
     runtime.update();
+    renderer.setRenderTarget(target);
     runtime.render();
-    const pen = new OffscreenCanvas(runtime.canvas.width, runtime.canvas.height).getContext("2d");
-    pen.drawImage(runtime.canvas, 0, 0);
-    const { data } = pen.getImageData(0, 0, pen.canvas.width, pen.canvas.height);
-    return data.filter((value, at) => at % 4 === 2 && value > 80).length / (data.length / 4);
+    renderer.setRenderTarget(null);
+    const data = await renderer.readRenderTargetPixelsAsync(target, 0, 0, size.width, size.height);
+    return data.filter((value, at) => at % 4 === 2 && value > 20).length / (size.width * size.height);
   },
 
   async countFrames(seconds) {

@@ -22,6 +22,10 @@ export async function withPage(entry, use, launchOptions = {}) {
   }
 
   try {
+    // On some hosts the GPU process restarts at its first use, and takes that page's context with it.
+    const first = await open({ width: 16, height: 16 });
+    await describeGpu(browser, first);
+    await first.close();
     return await use({ browser, open, files });
   } finally {
     await browser.close();

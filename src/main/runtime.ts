@@ -130,7 +130,8 @@ export class Runtime extends Emitter<RuntimeEvents> {
     this.checkUsable();
     if (this.parts.scene === undefined) lightIfUnlit(this.scene);
     this.isRunning = true;
-    void this.renderer.setAnimationLoop(this.drawFrame);
+    // A renderer that replaces a lost one is started then.
+    if (!this.parts.gpu.isLost) void this.renderer.setAnimationLoop(this.drawFrame);
   }
 
   stop(): void {

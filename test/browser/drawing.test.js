@@ -168,7 +168,11 @@ describe.each(BACKENDS)("drawing on %s", (backend) => {
       runtime.renderer.backend.device.destroy();
       runtime.renderer.onDeviceLost({ api: "WebGPU", message: "destroyed by the test" });
     }
+    const lost = runtime.renderer;
+    runtime.start();
     await restored;
+    expect(lost === runtime.renderer || lost.getAnimationLoop() === null).toBe(true);
+    runtime.stop();
     expect((await shoot()).box()).toEqual(row);
     expect([errors.map(({ code }) => code), noticeOnPage("gpu-lost")]).toEqual([["gpu-lost"], undefined]);
   });
