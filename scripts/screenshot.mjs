@@ -6,12 +6,14 @@ import { importSource } from "./import-source.mjs";
 
 const [path = "docs/images/swarm.jpg", query = ""] = process.argv.slice(2);
 const { launchBrowser } = await importSource("src/cli/browser/launch.ts");
-const flags = ["--no-open", "--port", "0", "--entities", "4500", "--json"];
+const flags = ["--no-open", "--port", "0", "--entities", "2700", "--json"];
 const dev = spawn(process.execPath, ["dist/cli.js", "dev", ...flags], {
   stdio: ["ignore", "pipe", "inherit"],
 });
 const browser = await launchBrowser();
 try {
+  // On some hosts the GPU process restarts at its first use.
+  await (await browser.newPage()).evaluate(() => void document.createElement("canvas").getContext("webgl2"));
   const page = await browser.newPage({ viewport: { width: 1600, height: 800 } });
   await page.goto(JSON.parse(await once(dev.stdout, "data")).url + query);
   // By then the schools have formed.

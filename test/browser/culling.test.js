@@ -102,7 +102,7 @@ test("on WebGL 2, a whole class takes a simpler level once it is numerous", asyn
   layer.draw(0, { ...detailed, levels: [{ belowPixels: 1, ...square(0x00ff00) }] });
   put(0, {});
   expect((await shoot()).at(0, 0)).toEqual([255, 0, 0]);
-  for (let id = 1; id < 300; id++) put(id, { x: 100 });
+  for (let id = 1; id < 500; id++) put(id, { x: 100 });
   expect((await shoot()).at(0, 0)).toEqual([0, 255, 0]);
 });
 

@@ -16,8 +16,8 @@ import type { FrameView } from "./sight.ts";
 import type { PoseStore } from "./store.ts";
 import { TextureStore } from "./texture-store.ts";
 
-/** What a kind that is not culled may draw at full quality: a million triangles. */
-const VERTEX_BUDGET = 3_000_000;
+/** What a kind that is not culled may draw at full quality: two million triangles. */
+const VERTEX_BUDGET = 6_000_000;
 
 /** The page's end of one pose channel: it keeps the GPU's copy current, and draws each kind. */
 export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {

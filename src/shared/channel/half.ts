@@ -17,7 +17,8 @@ export function toHalf(value: number): number {
 /** The same, from the bits of a 32-bit float. */
 export function bitsToHalf(word: number): number {
   const magnitude = ((word & 0x7fffffff) - EXPONENT_BIAS_GAP + 0x1000) >> 13;
-  return magnitude < SMALLEST_NORMAL ? 0 : ((word >>> 16) & 0x8000) | Math.min(magnitude, LARGEST);
+  if (magnitude < SMALLEST_NORMAL) return 0;
+  return ((word >> 16) & 0x8000) | (magnitude > LARGEST ? LARGEST : magnitude);
 }
 
 /** Reads the low 16 bits. */

@@ -64,20 +64,28 @@ function repeat(
   const period = 1000 * checkRange("The step in seconds", seconds, 0.001, 3600);
   let due = now();
   let isStopped = false;
-  let timer = setTimeout(function run() {
+  let timer = setTimeout(run);
+  // Timers wait at least 4 ms, which a loop that is behind cannot spare.
+  const { port1: hurried, port2: hurry } = new MessageChannel();
+  hurried.onmessage = run;
+
+  function run(): void {
     const start = now();
     if (start - due > Math.max(period, LONGEST_CATCH_UP_MS)) due = start;
-    // Timers are at least 4 ms apart, so steps that are owed run together.
     for (; due <= start && !isStopped; due += period) {
       writer.setTime(due);
       step();
       writer.commit();
     }
     countBusySince(start);
-    if (!isStopped) timer = setTimeout(run, due - now());
-  });
+    if (isStopped) return;
+    if (due <= now()) hurry.postMessage(null);
+    else timer = setTimeout(run, due - now());
+  }
+
   return () => {
     isStopped = true;
     clearTimeout(timer);
+    hurried.close();
   };
 }
