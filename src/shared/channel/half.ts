@@ -18,7 +18,7 @@ export function toHalf(value: number): number {
 export function bitsToHalf(word: number): number {
   const magnitude = ((word & 0x7fffffff) - EXPONENT_BIAS_GAP + 0x1000) >> 13;
   if (magnitude < SMALLEST_NORMAL) return 0;
-  return ((word >> 16) & 0x8000) | (magnitude > LARGEST ? LARGEST : magnitude);
+  return ((word >> 16) & 0x8000) | Math.min(magnitude, LARGEST);
 }
 
 /** Reads the low 16 bits. */
