@@ -11,16 +11,18 @@ test("in the swarm example you swim by keyboard, gamepad and touch, and another 
     hasTouch: true,
     deviceScaleFactor: 0.5,
   });
+  // A file that is saved meanwhile would reload the page, and end the swim.
+  await page.route(/live-reload/, (route) => route.abort());
   await page.goto(`${url}?backend=webgl2`);
   const watcher = await openClient({ viewport: { width: 32, height: 32 } });
   await watcher.evaluate((shards) => join(shards), new URL("/shards", url).href);
 
   await page.waitForFunction(() => globalThis.zone?.count === 20);
   await page.keyboard.press("p");
-  const id = await (await page.waitForFunction(() => zone.play().id)).jsonValue();
-  const seen = (read) => expect.poll(() => watcher.evaluate(read, id));
-  const comesToRest = () => seen((id) => zone.pose(id)?.velocity.length()).toBe(0);
-  const levelSpeed = (id) => zone.pose(id).velocity.setY(0).length();
+  const avatarId = () => page.evaluate(() => zone.play().id);
+  const seen = (read) => expect.poll(async () => watcher.evaluate(read, await avatarId()));
+  const comesToRest = () => seen((id) => id && zone.pose(id)?.velocity.length()).toBe(0);
+  const levelSpeed = (id) => zone.pose(id)?.velocity.setY(0).length();
   await comesToRest();
 
   await page.keyboard.down("w");
@@ -48,5 +50,5 @@ test("in the swarm example you swim by keyboard, gamepad and touch, and another 
   await comesToRest();
 
   await page.keyboard.press("p");
-  await seen((id) => zone.pose(id)).toBeNull();
+  await expect.poll(() => watcher.evaluate(() => zone.count)).toBe(20);
 });

@@ -160,6 +160,11 @@ test("a zone whose ticks are slow reads its entities in turns, and still misses 
   expect(reads).toBe(100_000);
   expect(errorsOf(rig, client).at(-1)).toBe(0);
 
+  client.core.pilot.play({ number: 0, position: [0, 0, 0] });
+  reads = 0;
+  rig.run(3);
+  expect([reads, rig.world.players.playing.length]).toEqual([60_000, 1]);
+  client.core.pilot.play(undefined);
   entities[30_000].id = 77_777;
   rig.run(4);
   expect(client.ids()).toEqual(idsOf(entities));

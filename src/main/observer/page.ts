@@ -49,6 +49,8 @@ async function observe({
   await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
   const fps = (1000 * costs.length) / (performance.now() - start);
   const [stats, live] = await Promise.all([zone.stats(), entities ? zone.inspectAll() : undefined]);
+  // A refusal that was slow to arrive.
+  if (zone.status.state !== "live" && stats.datagrams === 0) throw errors.at(-1);
   return {
     transport: zone.status.transport ?? transport,
     ...stats,

@@ -46,7 +46,7 @@ export class PackedService implements Service {
   ) {
     this.model = new Model(precisionFor(settings.toleranceMetres));
     this.model.tolerance = settings.toleranceMetres;
-    this.census = new Census(world);
+    this.census = new Census(world, this.model);
     this.handles = this.census.handles;
     this.index = new SpatialIndex(this.model, this.handles.live);
     this.chooser = new Chooser(this.model);
@@ -68,12 +68,9 @@ export class PackedService implements Service {
     this.tickStartedAt = this.now();
     for (const session of sessions) session.act();
     world.advance();
-    if (sessions.size === 0) {
-      this.census.skip();
-      return;
-    }
+    if (sessions.size === 0) return;
     model.startTick(world.tick);
-    this.census.take(model);
+    this.census.take();
     let lightestLoad = Infinity;
     for (const session of sessions) {
       session.send();
