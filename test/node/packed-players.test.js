@@ -81,6 +81,20 @@ describe("an avatar", () => {
     expect(distance).toBeLessThan(6 * 5.5);
   });
 
+  test("coasts to a stop and then goes when its client falls silent, and returns with it", async () => {
+    const { rig, client, player } = await play();
+    client.board[Board.moveX] = 1;
+    rig.run(20);
+    client.tamper = () => [];
+    rig.run(80);
+    expect([player.isPlaying, player.body.vx]).toEqual([true, 0]);
+    rig.run(30);
+    expect(rig.world.count).toBe(0);
+    client.tamper = (bytes) => [bytes];
+    rig.run(30);
+    expect([rig.world.count, player.body.vx > 5]).toEqual([1, true]);
+  });
+
   test("makes knots and assets, within limits, which leave with it", async () => {
     const heard = [];
     const hooks = { onCommand: (_, command) => heard.push(command), onLeave: () => heard.push("left") };

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { Playout } from "../../src/main/net/playout.ts";
 import { Swarm } from "../../src/server/swarm/swarm.ts";
 import { SimulatedPath, settleConditions } from "../../src/server/zone/link-simulator.ts";
-import { Board } from "../../src/shared/net-board.ts";
+import { Board, createBoard } from "../../src/shared/net-board.ts";
 import { seededRandom } from "../support/random.js";
 import { listSource, Rig } from "./support/packed-rig.js";
 
@@ -264,6 +265,19 @@ describe("the clock", () => {
     jittery.link = { delayMs: 100 };
     rig.run(60);
     expect(jittery.stats.bufferMs).toBe(60);
+  });
+
+  test("is eased to by the page, whose time shown never runs backwards", () => {
+    const board = createBoard();
+    const playout = new Playout(board);
+    let shown = -Infinity;
+    for (let frame = 0; frame < 600; frame++) {
+      board[Board.delay] = frame < 10 ? 0 : frame < 300 ? 2000 : 70;
+      playout.follow({ time: 16 * frame });
+      expect(playout.zoneSeconds).toBeGreaterThan(shown);
+      shown = playout.zoneSeconds;
+    }
+    expect(playout.delaySeconds).toBeCloseTo(0.07, 4);
   });
 
   test("follows a zone that falls behind its schedule", async () => {
