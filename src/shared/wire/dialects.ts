@@ -2,7 +2,6 @@
 
 import { ENTITY_CLASSES, type RecordDialectName } from "../zone-terms.ts";
 import {
-  ACCELERATION_AT,
   ADR_ACCELERATION_UNITS,
   ADR_VELOCITY_UNITS,
   CLOCK_AT,
@@ -32,6 +31,9 @@ export interface Dialect {
   read(view: DataView, at: number, out: WireRecord): void;
 }
 
+const ADR_STEPS = { velocity: 1 / ADR_VELOCITY_UNITS, acceleration: 1 / ADR_ACCELERATION_UNITS };
+const FABRIC_STEPS = { velocity: 1 / FABRIC_VELOCITY_UNITS, acceleration: 1 / FABRIC_ACCELERATION_UNITS };
+
 const adr: Dialect = {
   name: "adr",
   hasRotation: false,
@@ -40,12 +42,7 @@ const adr: Dialect = {
   read(view, at, out) {
     out.id = view.getInt32(at + ID_AT, true);
     readSharedFields(view, at, out);
-    out.vx = view.getInt16(at + VELOCITY_AT, true) * (1 / ADR_VELOCITY_UNITS);
-    out.vy = view.getInt16(at + VELOCITY_AT + 2, true) * (1 / ADR_VELOCITY_UNITS);
-    out.vz = view.getInt16(at + VELOCITY_AT + 4, true) * (1 / ADR_VELOCITY_UNITS);
-    out.ax = view.getInt16(at + ACCELERATION_AT, true) * (1 / ADR_ACCELERATION_UNITS);
-    out.ay = view.getInt16(at + ACCELERATION_AT + 2, true) * (1 / ADR_ACCELERATION_UNITS);
-    out.az = view.getInt16(at + ACCELERATION_AT + 4, true) * (1 / ADR_ACCELERATION_UNITS);
+    readRates(view, at, ADR_STEPS, out);
   },
 };
 
@@ -58,10 +55,7 @@ const fabric: Dialect = {
     const id = view.getUint32(at + ID_AT, true);
     out.id = id;
     readSharedFields(view, at, out);
-    readFabricVelocity(view, at, out);
-    out.ax = view.getInt16(at + ACCELERATION_AT, true) * (1 / FABRIC_ACCELERATION_UNITS);
-    out.ay = view.getInt16(at + ACCELERATION_AT + 2, true) * (1 / FABRIC_ACCELERATION_UNITS);
-    out.az = view.getInt16(at + ACCELERATION_AT + 4, true) * (1 / FABRIC_ACCELERATION_UNITS);
+    readRates(view, at, FABRIC_STEPS, out);
     if (id >= FIRST_KNOT_ID && id < FIRST_PLAYER_ID) {
       // A pen knot's first word is its stroke's id, so only the id tells what it is.
       out.class = ENTITY_CLASSES.effect;
@@ -88,7 +82,7 @@ const xrGrid: Dialect = {
     out.x = readInt64(view, at + POSITION_AT) / XR_POSITION_UNITS;
     out.y = readInt64(view, at + POSITION_AT + 8) / XR_POSITION_UNITS;
     out.z = readInt64(view, at + POSITION_AT + 16) / XR_POSITION_UNITS;
-    readFabricVelocity(view, at, out);
+    readRates(view, at, FABRIC_STEPS, out);
     out.ax = out.ay = out.az = 0;
     out.swingY = view.getInt16(at + ROTATION_AT, true) / XR_ANGLE_UNITS;
     out.swingZ = view.getInt16(at + ROTATION_AT + 2, true) / XR_ANGLE_UNITS;
@@ -113,10 +107,17 @@ function readSharedFields(view: DataView, at: number, out: WireRecord): void {
   out.color = 0xffffff;
 }
 
-function readFabricVelocity(view: DataView, at: number, out: WireRecord): void {
-  out.vx = view.getInt16(at + VELOCITY_AT, true) * (1 / FABRIC_VELOCITY_UNITS);
-  out.vy = view.getInt16(at + VELOCITY_AT + 2, true) * (1 / FABRIC_VELOCITY_UNITS);
-  out.vz = view.getInt16(at + VELOCITY_AT + 4, true) * (1 / FABRIC_VELOCITY_UNITS);
+/** Velocity and acceleration lie end to end. Two numbers are read at a time, since each read checks its bounds. */
+function readRates(view: DataView, at: number, steps: typeof ADR_STEPS, out: WireRecord): void {
+  const first = view.getInt32(at + VELOCITY_AT, true);
+  const second = view.getInt32(at + VELOCITY_AT + 4, true);
+  const third = view.getInt32(at + VELOCITY_AT + 8, true);
+  out.vx = ((first << 16) >> 16) * steps.velocity;
+  out.vy = (first >> 16) * steps.velocity;
+  out.vz = ((second << 16) >> 16) * steps.velocity;
+  out.ax = (second >> 16) * steps.acceleration;
+  out.ay = ((third << 16) >> 16) * steps.acceleration;
+  out.az = (third >> 16) * steps.acceleration;
 }
 
 /** Exact up to 2^53, without the BigInt that `getBigInt64` would allocate. */
