@@ -64,9 +64,9 @@ globalThis.bench = {
     source.draw(0, APPEARANCES[appearance]());
   },
 
-  async startZone({ url, options, ...work }) {
+  async startZone({ url, ...work }) {
     await setUp(work);
-    source = await connectZone(runtime, url, options);
+    source = await connectZone(runtime, url);
     for (let entityClass = 0; entityClass < 6; entityClass++)
       source.draw(entityClass, APPEARANCES.tetrahedron());
   },

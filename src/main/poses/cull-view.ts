@@ -1,13 +1,5 @@
-import { atomicAdd, bool, Fn, If, instanceIndex, Loop, uint, uniform } from "three/tsl";
-import {
-  type Camera,
-  type ComputeNode,
-  Frustum,
-  Matrix4,
-  type Node,
-  Vector4,
-  type WebGPURenderer,
-} from "three/webgpu";
+import { atomicAdd, Fn, If, instanceIndex, Loop, uint, uniform, vec4 } from "three/tsl";
+import { type Camera, type ComputeNode, Matrix4, type Node, type WebGPURenderer } from "three/webgpu";
 import { StorageBuffer } from "../gpu/storage-buffer.ts";
 import { type CullPlan, DRAW_WORDS, INSTANCE_COUNT, PLAN } from "./cull-plan.ts";
 import type { FrameUniforms } from "./motion.ts";
@@ -16,7 +8,6 @@ import { isAlive, kindOf } from "./record-nodes.ts";
 import { largestOf } from "./sight.ts";
 
 const WORKGROUP = 256;
-const frustum = new Frustum();
 const matrix = new Matrix4();
 
 export interface CullInputs {
@@ -34,8 +25,8 @@ export class CullView {
   /** False once the poses have moved on. */
   isFresh = false;
 
-  private readonly culledFor = new Matrix4();
-  private readonly planes = frustum.planes.map(() => uniform(new Vector4()));
+  /** From the layer's positions to the camera's clip space. */
+  private readonly toClip = uniform(new Matrix4());
   private readonly slotCount = uniform(0, "uint");
   private readonly workgroups = [0, 1, 1];
   private readonly passes: ComputeNode[];
@@ -49,10 +40,11 @@ export class CullView {
   /** `layerMatrix` takes the layer's positions to the scene. Does nothing if the list is right already. */
   cull(camera: Camera, layerMatrix: Matrix4, slotCount: number): void {
     matrix.multiplyMatrices(camera.matrixWorldInverse, layerMatrix).premultiply(camera.projectionMatrix);
-    if (this.isFresh && matrix.equals(this.culledFor)) return;
+    // Several views in one camera have no single frustum. All zeros lets everything through.
+    if ("isArrayCamera" in camera) matrix.multiplyScalar(0);
+    if (this.isFresh && matrix.equals(this.toClip.value)) return;
     this.isFresh = true;
-    this.culledFor.copy(matrix);
-    this.setPlanes(camera);
+    this.toClip.value.copy(matrix);
 
     const { plan, renderer } = this.inputs;
     this.list.reserve(4 * plan.listLength);
@@ -66,22 +58,6 @@ export class CullView {
 
   dispose(): void {
     for (const resource of [...this.passes, this.list, this.draws]) resource.dispose();
-  }
-
-  private setPlanes(camera: Camera): void {
-    frustum.setFromProjectionMatrix(matrix, camera.coordinateSystem, camera.reversedDepth);
-    for (let side = 0; side < this.planes.length; side++) {
-      const { normal, constant } = frustum.planes[side]!;
-      const plane = this.planes[side]!.value;
-      // Several views in one camera have no single frustum, and an infinite one has no far plane.
-      if ("isArrayCamera" in camera || !Number.isFinite(constant)) plane.set(0, 0, 0, 1);
-      else {
-        plane.x = normal.x;
-        plane.y = normal.y;
-        plane.z = normal.z;
-        plane.w = constant;
-      }
-    }
   }
 
   private cullPass(): ComputeNode {
@@ -98,11 +74,7 @@ export class CullView {
       const position = pose.position.toVar();
       const radius = largestOf(pose.scale).mul(planned(PLAN.range).x).toVar();
       const { pixels, isInRange } = frame.sight.judge(position, radius, planned(PLAN.range).y);
-      const isInView = this.planes.reduce(
-        (inside: Node<"bool">, plane) =>
-          inside.and(plane.xyz.dot(position).add(plane.w).greaterThanEqual(radius.negate())),
-        bool(true),
-      );
+      const isInView = touchesFrustum(this.toClip, position, radius);
 
       If(instanceIndex.lessThan(this.slotCount).and(isAlive(slot)).and(isInRange).and(isInView), () => {
         const limits = planned(PLAN.belowPixels).toVar();
@@ -132,3 +104,19 @@ export class CullView {
       .setName("skein cull");
   }
 }
+
+/** Each side of the frustum is a sum of the matrix's rows. WebGPU's depth runs from 0 to w. */
+function touchesFrustum(toClip: Node<"mat4">, centre: Node<"vec3">, radius: Node<"float">): Node<"bool"> {
+  const rows = toClip.transpose().toVar();
+  const [x, y, z, w] = [vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0), vec4(0, 0, 0, 1)].map((axis) =>
+    rows.mul(axis),
+  ) as Rows;
+  return [w.add(x), w.sub(x), w.add(y), w.sub(y), z, w.sub(z)]
+    .map(
+      (side): Node<"bool"> =>
+        side.dot(vec4(centre, 1)).greaterThanEqual(side.xyz.length().mul(radius).negate()),
+    )
+    .reduce((all, side) => all.and(side));
+}
+
+type Rows = [Node<"vec4">, Node<"vec4">, Node<"vec4">, Node<"vec4">];

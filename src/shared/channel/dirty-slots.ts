@@ -72,7 +72,7 @@ export class DirtySlots {
 
   private startRun(slot: number): void {
     const at = 2 * this.runCount++;
-    this.runs = withRoom(this.runs, at + 2);
+    if (at === this.runs.length) this.runs = withRoom(this.runs, 2 * at);
     this.runs[at] = slot;
     this.runs[at + 1] = 1;
   }
