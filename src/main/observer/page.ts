@@ -1,6 +1,6 @@
 // The page that `skein observe` opens: the real client, with its default appearance.
 
-import { Box3, Sphere, Vector3 } from "three/webgpu";
+import { Box3, RenderTarget, Sphere, Vector3 } from "three/webgpu";
 import type { SkeinError } from "../../shared/errors.ts";
 import type { Transport } from "../../shared/net-contract.ts";
 import type { Observation, ObserveRequest, ObserveResult, Observer } from "../../shared/observer-contract.ts";
@@ -45,7 +45,10 @@ async function observe({
 
   const start = performance.now();
   const costs: number[] = [];
-  runtime.on("frame", (frame) => costs.push(frame.lastMainThreadMs));
+  let warmUpEnd = WARM_UP_FRAMES;
+  runtime.on("frame", (frame) => {
+    if (costs.push(frame.lastMainThreadMs) < warmUpEnd && zone.count === 0) warmUpEnd++;
+  });
   await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
   const fps = (1000 * costs.length) / (performance.now() - start);
   const [stats, live] = await Promise.all([zone.stats(), entities ? zone.inspectAll() : undefined]);
@@ -57,7 +60,7 @@ async function observe({
     entityCount: live?.length ?? zone.count,
     backend: runtime.backend,
     fps,
-    mainThreadMs: meanAndP99(costs.length > 2 * WARM_UP_FRAMES ? costs.slice(WARM_UP_FRAMES) : costs),
+    mainThreadMs: meanAndP99(costs.length > warmUpEnd ? costs.slice(warmUpEnd) : costs),
     warnings: errors.map(({ code, message }) => ({ code, message })),
     entities: live?.sort((a, b) => a.id - b.id),
   };
@@ -75,6 +78,28 @@ async function frameEntities(): Promise<void> {
     runtime.camera = Object.assign(runtime.camera, { near: distance / 100, far: 4 * distance });
   }
   await frames(3);
+  if (runtime.backend === "webgpu") await copyToPlainCanvas();
+}
+
+/** Some headless set-ups draw with WebGPU but never present its canvas, so a screenshot would be blank. */
+async function copyToPlainCanvas(): Promise<void> {
+  const { renderer, canvas } = runtime;
+  const { width, height } = canvas;
+  const target = new RenderTarget(width, height);
+  runtime.stop();
+  renderer.setOutputRenderTarget(target);
+  runtime.render();
+  const pixels = await renderer.readRenderTargetPixelsAsync(target, 0, 0, width, height);
+
+  const picture = new ImageData(width, height);
+  // WebGPU pads each row but the last.
+  const rowBytes = (pixels.length - 4 * width) / (height - 1);
+  for (let row = 0; row < height; row++) {
+    picture.data.set(pixels.subarray(row * rowBytes, row * rowBytes + 4 * width), 4 * width * row);
+  }
+  const plain = canvas.cloneNode() as HTMLCanvasElement;
+  plain.getContext("2d")!.putImageData(picture, 0, 0);
+  canvas.replaceWith(plain);
 }
 
 async function frames(count: number): Promise<void> {
