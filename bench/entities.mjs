@@ -9,6 +9,13 @@ const CASES = [
   { name: "100k at 20 Hz, turning", backend: "webgpu", count: 100_000, updatesPerSecond: 2e6, turning: true },
   { name: "1M at 250k/s", backend: "webgpu", count: 1_000_000, updatesPerSecond: 250_000 },
   { name: "1M at 20 Hz", backend: "webgpu", count: 1_000_000, updatesPerSecond: 20e6 },
+  {
+    name: "1M at 20 Hz, two workers",
+    backend: "webgpu",
+    count: 1_000_000,
+    updatesPerSecond: 20e6,
+    workers: 2,
+  },
   { name: "100k at 20 Hz, WebGL 2", backend: "webgl2", count: 100_000, updatesPerSecond: 2e6 },
   { name: "1M at 250k/s, WebGL 2", backend: "webgl2", count: 1_000_000, updatesPerSecond: 250_000 },
 ];
@@ -21,7 +28,7 @@ export default function ({ quick, only = "" }) {
   return withPage("bench/entities/page.js", async ({ browser, open }) => {
     const rows = [];
     let ratios;
-    for (const work of (quick ? QUICK_CASES : CASES).filter(({ name }) => name.includes(only))) {
+    for (const work of (quick ? QUICK_CASES : CASES).filter(({ name }) => new RegExp(only).test(name))) {
       const { skein, floor, usual, tuned } = await compare(() => open(timing.viewport), work, timing);
       const own = {
         inPageOverSkein: usual.mainMs / skein.mainMs,
@@ -44,15 +51,14 @@ export default function ({ quick, only = "" }) {
 async function compare(open, work, { rounds, seconds }) {
   const pages = { skein: await open(), usual: await open(), tuned: await open() };
   await pages.skein.evaluate((given) => bench.startSkein(given), work);
+  const empty = await pages.skein.evaluate(() => bench.run({ seconds: 1, fewestFrames: 10 }));
   await populate(pages.skein, work.count);
   for (const style of ["usual", "tuned"])
     await pages[style].evaluate((given) => bench.startInPage(given), { ...work, style });
 
   const run = (page) => page.evaluate((seconds) => bench.run({ seconds }), seconds);
-  const setRate = (rate) =>
-    pages.skein.evaluate((rate) => bench.call("setRate", ...rate), [rate, work.turning]);
-  const countWritten = () =>
-    pages.skein.evaluate(async () => [await bench.call("written"), performance.now()]);
+  const setRate = (rate) => pages.skein.evaluate((rate) => bench.setRate(...rate), [rate, work.turning]);
+  const countWritten = () => pages.skein.evaluate(async () => [await bench.written(), performance.now()]);
   const runs = { skein: [], floor: [], usual: [], tuned: [] };
   // Round 0 warms up the shaders and the compiler.
   for (let round = 0; round <= rounds; round++) {
@@ -81,6 +87,8 @@ async function compare(open, work, { rounds, seconds }) {
     updatesPerSecond: Math.round(total("updatesPerSecond") / rounds),
     workerBusyPercent: total("workerBusyPercent") / rounds,
     overflows: total("overflows"),
+    // What the browser and the display allow with nothing to draw.
+    emptySceneFps: frameFigures([empty]).fps,
   });
   return figures;
 }

@@ -61,7 +61,7 @@ async function heldByChannel(page, { quick }) {
   await page.evaluate(() => bench.startSkein({ backend: "webgpu", count: 1_000_000 }));
   const fill = async (count) => {
     await populate(page, count);
-    await page.evaluate((rate) => bench.call("setRate", rate), count * 5);
+    await page.evaluate((rate) => bench.setRate(rate), count * 5);
   };
   return held(page, quick, fill, CROWD_BYTES_PER_ENTITY);
 }
@@ -80,7 +80,7 @@ async function allocatedByPage(page, { files, quick }, backend) {
   const count = 200;
   await page.evaluate((given) => bench.startSkein(given), { backend, count });
   await populate(page, count);
-  await page.evaluate((rate) => bench.call("setRate", rate), count * 20);
+  await page.evaluate((rate) => bench.setRate(rate), count * 20);
   // Until V8 has compiled a function, it boxes every fraction.
   await draw(page, quick ? 2 : 60);
 

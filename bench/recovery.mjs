@@ -20,6 +20,12 @@ const source = {
   },
 };
 
+const LINKS = [
+  ["packed", "webtransport"],
+  ["adr", "webtransport"],
+  ["adr", "websocket"],
+];
+
 const FREEZES = {
   /** What a long task or a hidden tab does: no frames, while the worker goes on. */
   "main thread": (page, seconds) =>
@@ -64,13 +70,22 @@ function watchForRecovery({ ENTITIES, RADIUS, RADIANS_PER_MS, CURRENT_METRES }) 
 export default async function ({ quick, only = "" }) {
   const seconds = quick ? 6 : 60;
   const cases = Object.keys(FREEZES).flatMap((what) =>
-    ["webtransport", "websocket"].map((transport) => ({ name: `${what}, ${transport}`, what, transport })),
+    (quick ? LINKS.slice(0, 1) : LINKS).map(([dialect, transport]) => ({
+      name: `${what}, ${dialect} over ${transport}`,
+      what,
+      dialect,
+      transport,
+    })),
   );
-  const server = await startZone({ port: 0, source });
-  const run = ({ name, what, transport }) =>
+  const servers = {};
+  for (const dialect of ["packed", "adr"]) servers[dialect] = await startZone({ port: 0, source, dialect });
+  const run = ({ name, what, dialect, transport }) =>
     withPage("test/e2e/pages/client.js", async ({ browser, open }) => {
       const page = await open({ width: 160, height: 90 });
-      await page.evaluate(([url, transport]) => join(url, { transport }), [server.shardsUrl, transport]);
+      await page.evaluate(
+        ([url, transport]) => join(url, { transport }),
+        [servers[dialect].shardsUrl, transport],
+      );
       await page.waitForFunction((count) => zone.count === count && runtime.stats().fps > 0, ENTITIES);
       await sleep(1000);
       await page.evaluate(watchForRecovery, { ENTITIES, RADIUS, RADIANS_PER_MS, CURRENT_METRES });
@@ -91,6 +106,6 @@ export default async function ({ quick, only = "" }) {
       results.push(...(await Promise.all(chosen.map((each, at) => sleep(6000 * at).then(() => run(each))))));
     return { rows: results.map(({ row }) => row), ratios: {}, hardware: results[0]?.hardware };
   } finally {
-    await server.close();
+    for (const server of Object.values(servers)) await server.close();
   }
 }

@@ -18,7 +18,7 @@ export default function ({ quick }) {
     for (const backend of ["webgpu", "webgl2"]) {
       await measure({ backend }, async (page, run) => {
         // The first entities compile the shaders.
-        await page.evaluate((count) => bench.call("populate", count, 200), count);
+        await page.evaluate((count) => bench.populate(count, 200), count);
         await run(1);
         const [growth] = await Promise.all([run(seconds + 0.5), populate(page, count, count / seconds)]);
         const worst = { mainMaxMs: Math.max(...growth.costs), longestFrameMs: Math.max(...growth.intervals) };
@@ -36,7 +36,7 @@ export default function ({ quick }) {
     for (const [name, work] of quick ? crowds.slice(1, 2) : crowds) {
       await measure({ ...work, inCrowd: true }, async (page, run) => {
         await populate(page, work.count);
-        await page.evaluate((rate) => bench.call("setRate", rate), work.count * 2);
+        await page.evaluate((rate) => bench.setRate(rate), work.count * 2);
         await run(0.5);
         rows.push({ name: `inside ${work.count}, ${name}`, ...frameFigures([await run(seconds / 2)]) });
       });

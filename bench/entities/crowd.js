@@ -12,14 +12,16 @@ export class Crowd {
   cos = 1;
   sin = 0;
 
-  constructor(count) {
+  /** One of `parts` equal shares of a crowd, with `count` entities. */
+  constructor(count, part = 0, parts = 1) {
     /** For each entity: the centre of its circle, then the cosine and sine of its phase. */
     this.orbits = new Float32Array(4 * count);
-    for (let id = 0; id < count; id++) {
+    for (let index = 0; index < count; index++) {
+      const id = index * parts + part;
       const [distance, bearing] = [Math.sqrt(id / Math.PI), id * GOLDEN_ANGLE];
       this.orbits.set(
         [distance * Math.cos(bearing), distance * Math.sin(bearing), Math.cos(id), Math.sin(id)],
-        4 * id,
+        4 * index,
       );
     }
   }

@@ -24,8 +24,11 @@ const APPEARANCES = {
 };
 
 let runtime;
-let source;
+const sources = [];
 
+const each = (call) => Promise.all(sources.map(call));
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const countOverflows = () => sum(sources.map(({ layer }) => layer.reader.overflows));
 const nextFrame = () => new Promise(requestAnimationFrame);
 
 async function setUp({
@@ -57,23 +60,29 @@ globalThis.bench = {
     runtime.on("frame", update);
   },
 
-  async startSkein({ appearance = "tetrahedron", ...work }) {
+  async startSkein({ appearance = "tetrahedron", workers = 1, ...work }) {
     await setUp(work);
     const worker = () => new Worker(new URL("./producer.js", import.meta.url), { type: "module" });
-    source = await openChannel(runtime, { worker, name: "producer", maxEntities: work.count });
-    source.draw(0, APPEARANCES[appearance]());
+    while (sources.length < workers) {
+      sources.push(await openChannel(runtime, { worker, name: "producer", maxEntities: work.count }));
+      sources.at(-1).draw(0, APPEARANCES[appearance]());
+    }
   },
 
   async startZone({ url, ...work }) {
     await setUp(work);
-    source = await connectZone(runtime, url);
+    const source = await connectZone(runtime, url);
+    sources.push(source);
     for (let entityClass = 0; entityClass < 6; entityClass++)
       source.draw(entityClass, APPEARANCES.tetrahedron());
   },
 
-  call: (...call) => source.call(...call),
-  count: () => source.count,
-  stats: () => source.stats(),
+  populate: (count, rate) =>
+    each((source, part, { length }) => source.call("populate", count / length, rate / length, part, length)),
+  setRate: (rate, turning) => each((source) => source.call("setRate", rate / sources.length, turning)),
+  written: async () => sum(await each((source) => source.call("written"))),
+  count: () => sum(sources.map(({ count }) => count)),
+  stats: () => sources[0].stats(),
 
   /** Draws for a while, and returns each frame's time and cost. */
   async run({ seconds, fewestFrames = 3 }) {
@@ -82,7 +91,7 @@ globalThis.bench = {
     runtime.start();
     // The first frames after a pause catch up, and are no part of the steady state.
     for (let frame = 0; frame < fewestFrames; frame++) await nextFrame();
-    const overflows = source?.layer.reader.overflows;
+    const overflows = countOverflows();
     runtime.stats();
     const stop = runtime.on("frame", (frame) => {
       times[frames] = frame.time;
@@ -95,7 +104,7 @@ globalThis.bench = {
     return {
       costs: [...costs.subarray(0, frames)],
       intervals: Array.from({ length: frames - 1 }, (_, frame) => times[frame + 1] - times[frame]),
-      overflows: source && source.layer.reader.overflows - overflows,
+      overflows: countOverflows() - overflows,
       workerBusyPercent: runtime.stats().threads[1]?.busyPercent,
     };
   },
@@ -126,7 +135,7 @@ globalThis.bench = {
   /** Heaps and buffers of the page and its worker. The browser counts shared memory once for each. */
   async measureMemory() {
     const { bytes } = await performance.measureUserAgentSpecificMemory();
-    const { tableBuffers, reader } = source.layer;
+    const { tableBuffers, reader } = sources[0].layer;
     return [...tableBuffers, ...reader.rings].reduce((left, { buffer }) => left - buffer.byteLength, bytes);
   },
 

@@ -55,8 +55,8 @@ serveChannel(({ writer, every, now }) => {
   });
 
   return {
-    populate(count, spawnsPerSecond) {
-      crowd = new Crowd(count);
+    populate(count, spawnsPerSecond, part, parts) {
+      crowd = new Crowd(count, part, parts);
       slots = new Int32Array(count);
       rates.spawns = spawnsPerSecond;
     },

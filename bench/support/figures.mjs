@@ -12,7 +12,7 @@ export function frameFigures(runs) {
 
 /** Starts the crowd in a Skein page of `entities/page.js`, and resolves when all of it is live. */
 export async function populate(page, count, spawnsPerSecond = 2e6) {
-  await page.evaluate((given) => bench.call("populate", ...given), [count, spawnsPerSecond]);
+  await page.evaluate((given) => bench.populate(...given), [count, spawnsPerSecond]);
   await page.waitForFunction((count) => bench.count() === count, count, { polling: 50, timeout: 120_000 });
 }
 

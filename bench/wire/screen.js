@@ -1,4 +1,4 @@
-import { EPOCH_MASK, IDENTITY, stampsBetween, stampsSince } from "../../src/shared/channel/record.ts";
+import { EPOCH_MASK, IDENTITY, stampsBetween } from "../../src/shared/channel/record.ts";
 import { PAGE_SLOTS } from "../../src/shared/channel/segment.ts";
 import { withRoom } from "../../src/shared/grow.ts";
 import { Mirror } from "../../test/support/mirror.js";
@@ -57,7 +57,8 @@ export class Screen {
     const id = out.x;
     row.getPositionAt(now, this.frame.horizonStamps, out);
     const duration = blends[at + DURATION];
-    const remaining = Math.max(0, duration - stampsSince(blends[at + ARRIVAL], now)) / Math.max(1, duration);
+    const remaining =
+      Math.max(0, duration - stampsBetween(blends[at + ARRIVAL], now)) / Math.max(1, duration);
     out.x += remaining * blends[at];
     out.y += remaining * blends[at + 1];
     out.z += remaining * blends[at + 2];
@@ -80,7 +81,7 @@ export class Screen {
       blends[at + 2] = z - point.z;
     }
     blends[at + ARRIVAL] = now;
-    blends[at + DURATION] = glides ? Math.max(this.frame.blendStamps, stampsBetween(now, row.time)) : 0;
+    blends[at + DURATION] = glides ? Math.max(this.frame.blend.value, stampsBetween(now, row.time)) : 0;
     blends[at + EPOCH] = epoch;
     const shown = this.#shown.at(slot);
     for (let word = 0; word < 2 * row.lookGap; word++)

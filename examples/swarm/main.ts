@@ -5,13 +5,15 @@ import { addCreatures } from "./creatures.ts";
 import { addPanel } from "./panel.ts";
 import { addSea } from "./sea.ts";
 
-// ?backend=webgl2 tries the fallback; ?zone=URL&certHash=HEX joins another zone, with &token=TEXT if it asks.
+// ?backend=webgl2 tries the fallback, and ?quality=full keeps all detail on a slow GPU.
+// ?zone=URL&certHash=HEX joins another zone, with &token=TEXT if it asks.
 const query = new URLSearchParams(location.search);
 
 const runtime = await createRuntime({
   canvas: document.querySelector("canvas")!,
   backend: query.get("backend") === "webgl2" ? "webgl2" : "auto",
   maxPixelRatio: 1.5,
+  frameBudgetMs: query.get("quality") === "full" ? false : undefined,
 });
 const zone = await connectZone(runtime, query.get("zone") ?? "/shards", {
   certHash: query.get("certHash"),

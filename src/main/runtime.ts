@@ -27,7 +27,7 @@ export interface RuntimeEvents {
   /** Before each frame is drawn: move the camera and your own objects here. */
   frame: Frame;
   resize: ViewportSize;
-  /** `setOrigin` added this to the camera's position. Add it to your own objects' too. */
+  /** After `setOrigin`: add this to the positions of your own objects, a camera's parent among them. */
   origin: Readonly<Vector3>;
   /** A new renderer has replaced one whose GPU was lost. */
   renderer: WebGPURenderer;
@@ -148,6 +148,8 @@ export class Runtime extends Emitter<RuntimeEvents> {
     const { resolution } = this.quality;
     this.parts.governor?.record(frame);
     if (this.viewport.isStale || this.quality.resolution !== resolution) this.resize();
+    // So that listeners read poses of this frame.
+    for (let i = 0; i < layers.length; i++) layers[i]!.frame.setTime(frame);
     this.emit("frame", frame);
 
     this.camera.getWorldPosition(this.viewpoint).add(this.origin);
@@ -171,7 +173,11 @@ export class Runtime extends Emitter<RuntimeEvents> {
     if (this.parts.gpu.isLost) return null;
     this.picker ??= new Picker();
     const { renderer, camera, size, layers } = this;
-    const hit = await this.picker.pick({ renderer, camera, size, layers }, x, y);
+    const hit = await this.picker.pick({ renderer, camera, size, layers }, x, y).catch((error) => {
+      // Reading back is cut short when the GPU goes.
+      if (this.isDisposed || this.parts.gpu.isLost || renderer !== this.renderer) return null;
+      throw error;
+    });
     return hit && { id: hit.id, class: hit.kind, source: this.layerOwners.get(hit.layer)! };
   }
 

@@ -13,6 +13,7 @@ export function loadOf(count: number, capacity: number): { percent: number; leve
 export interface OverlayZone {
   name: string;
   capacity: number;
+  isClosed: boolean;
   /** Closed outlines, in world coordinates. */
   outlines: readonly (readonly Vec3[])[];
 }

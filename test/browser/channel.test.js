@@ -18,7 +18,7 @@ test.each(BACKENDS)("a game's own worker has its entities drawn on %s", async (b
   expect(runtime.stats().threads.map(({ name }) => name)).toEqual(["main", "ants"]);
 
   channel.dispose();
-  expect((await shoot()).box()).toBeNull();
+  expect([(await shoot()).box(), channel.count, channel.pose(1)]).toEqual([null, 0, null]);
 });
 
 test("a worker's mistakes are named, and the channel lives on", async () => {

@@ -1,4 +1,4 @@
-import { positionLocal, vec3, vec4 } from "three/tsl";
+import { mrt, output, pass, positionLocal, vec3, vec4, velocity } from "three/tsl";
 import * as THREE from "three/webgpu";
 import { describe, expect, test, vi } from "vitest";
 import { entity } from "../../src/main/index.ts";
@@ -148,6 +148,44 @@ describe.each(BACKENDS)("drawing on %s", (backend) => {
     expect(await runtime.pick(140, 40)).toMatchObject({ id: 4_000_000_000, class: 9 });
     expect(await runtime.pick(59, 150)).toMatchObject({ id: 77, class: 0 });
     expect(await runtime.pick(140, 160)).toBeNull();
+  });
+
+  test("picks with a camera that has not drawn yet, through cut-outs, and an entity that keeps jumping", async () => {
+    const { layer, writer, put, shoot, runtime } = await setUp();
+    const map = new THREE.DataTexture(Uint8Array.of(255, 255, 255, 0, 255, 255, 255, 255), 2, 1);
+    map.needsUpdate = true;
+    layer.draw(0, { ...square(0, 8), material: new THREE.MeshBasicMaterial({ map, alphaTest: 0.5 }) });
+    put(1, { x: 4 });
+    await shoot();
+    writer.teleport(writer.find(1));
+    writer.commit();
+    runtime.camera = new THREE.OrthographicCamera(-10, 10, 10, -10, 0, 100).translateZ(50);
+    expect([(await runtime.pick(160, 100))?.id, await runtime.pick(120, 100)]).toEqual([1, null]);
+  });
+
+  test("follows a geometry that grows into view", async () => {
+    const { layer, put, shoot } = await setUp();
+    const appearance = square();
+    layer.draw(0, appearance);
+    put(1, { x: 20 });
+    expect((await shoot()).box()).toBeNull();
+    appearance.geometry.scale(30, 1, 1);
+    expect((await shoot()).box()).toMatchObject({ x: 7.5, width: 5 });
+  });
+
+  test("gives a resting entity no motion vector", async () => {
+    const { layer, put, shoot, runtime } = await setUp();
+    layer.draw(0, square(0xffffff, 4));
+    put(1, { x: 5 });
+    const view = pass(runtime.scene, runtime.camera).setMRT(mrt({ output, velocity }));
+    const speed = view.getTextureNode("velocity").xy.length();
+    const pipeline = new THREE.RenderPipeline(
+      runtime.renderer,
+      vec4(speed.mul(100), view.getTextureNode().g, 0, 1),
+    );
+    runtime.render = () => pipeline.render();
+    await shoot();
+    expect((await shoot()).at(5, 0)).toEqual([0, 255, 0]);
   });
 
   test("reports a lost GPU once, and draws resting entities again", async () => {

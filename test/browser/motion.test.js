@@ -1,6 +1,7 @@
 import { Quaternion, Vector3 } from "three/webgpu";
 import { describe, expect, test } from "vitest";
 import { Screen } from "../../bench/wire/screen.js";
+import { Pose } from "../../src/main/index.ts";
 import { interpolated } from "../../src/main/poses/motion.ts";
 import { seededRandom } from "../support/random.js";
 import { BACKENDS, openStage, square } from "./stage.js";
@@ -92,6 +93,14 @@ describe.each(BACKENDS)("motion on %s", (backend) => {
     expect(shown.toSorted((a, b) => a - b)).toEqual(shown);
     expect(shown.slice(8, 13).map((x, frame) => Math.round(x * 2) / 2 - frame / 2)).toEqual([2, 2, 2, 2, 2]);
     expect(shown.slice(12)).toEqual([4, 4, 4]);
+  });
+
+  test("a frame's listeners read the poses of that frame", async () => {
+    const { send, xAt, runtime, layer } = await setUp();
+    const pose = new Pose();
+    runtime.on("frame", () => layer.readPose(1, pose));
+    send(1000, { vx: 10 });
+    expect([await xAt(1100), pose.position.x, await xAt(1200), pose.position.x]).toEqual([1, 1, 2, 2]);
   });
 
   test("keeps a look that later motion in the same frame does not repeat", async () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { Quaternion, Vector3 } from "three";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { fromHalf, toHalf } from "../../src/shared/channel/half.ts";
 import { PoseReader } from "../../src/shared/channel/reader.ts";
 import {
@@ -221,15 +221,59 @@ describe("the channel", () => {
     table.readId(1);
     const { handle } = table;
     const epoch = table.row.words[IDENTITY] & EPOCH_MASK;
-    expect(table.readHandle(handle)).toBe(true);
 
     writer.remove(slot);
     expect(() => writer.edit(slot)).toThrow(expect.objectContaining({ code: "stale-handle" }));
     writer.commit();
     expect(writer.spawn(1, 0)).toBe(slot);
     writer.commit();
-    expect([table.readHandle(handle), table.readId(1)]).toEqual([false, true]);
+    expect([table.readId(1), table.handle === handle]).toEqual([true, false]);
     expect(table.row.words[IDENTITY] & EPOCH_MASK).not.toBe(epoch);
+  });
+
+  test("an entity that is being replaced can be read all the while", () => {
+    const { writer, table } = openChannel();
+    writer.spawn(1, 0);
+    writer.commit();
+    writer.remove(writer.find(1));
+    expect([writer.find(1), table.readId(1)]).toEqual([-1, true]);
+    writer.spawn(1, 7);
+    expect(table.readId(1) && table.row.kind).toBe(0);
+    writer.commit();
+    expect(table.readId(1) && table.row.kind).toBe(7);
+  });
+
+  test("loses no spawn when the table grows just as the reader turns to it", () => {
+    const reader = new PoseReader();
+    const mirror = new Mirror();
+    const inFlight = [];
+    const writer = new PoseWriter({ announce: (buffer) => inFlight.push(buffer), ringRecords: 4 });
+    const spawnUpTo = (count) => {
+      while (writer.count < count) writer.spawn(writer.count, 0);
+      writer.commit();
+    };
+    const drain = () => {
+      for (const buffer of inFlight.splice(0)) reader.attach(buffer);
+      reader.drain(mirror);
+    };
+    spawnUpTo(16_000);
+    reader.attach(inFlight.shift());
+    const { header } = reader.table;
+    const reopen = vi.spyOn(header, "tryReopenRing").mockImplementationOnce(() => {
+      spawnUpTo(17_000);
+      reopen.mockRestore();
+      return header.tryReopenRing();
+    });
+    drain();
+    drain();
+    expect(shownXs(mirror)).toHaveLength(17_000);
+  });
+
+  test("refuses an id or a slot that is no whole number", () => {
+    const { writer } = openChannel();
+    writer.spawn(0, 0);
+    expect(() => writer.spawn("ant", 0)).toThrow("The id is ant");
+    expect(() => writer.edit(undefined)).toThrow("Slot undefined holds no entity");
   });
 
   test("refuses entities past its limit, a repeated id and a bad kind", () => {

@@ -132,7 +132,7 @@ describe("entities", () => {
       epochAfter(3, 90, 100),
       epochAfter(900, 91, 150),
     ];
-    expect(epochs.map((epoch) => (epoch - epochs[0]) >> 22)).toEqual([0, 0, 1, 2]);
+    expect(epochs.map((epoch) => (epoch - epochs[0]) >> 25)).toEqual([0, 0, 1, 2]);
   });
 
   test("keep their heading when they stop", () => {

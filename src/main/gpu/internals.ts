@@ -1,5 +1,5 @@
-// The only code that reaches behind three.js's public API. Its attributes need a JavaScript copy of all
-// their data and cannot be resized, and a channel can afford neither. Check this file at each upgrade.
+// What reaches behind three.js's public API. Its attributes need a JavaScript copy of all their data and
+// cannot be resized, and a channel can afford neither. docs/architecture.md lists what else to check at an upgrade.
 
 import { type InterleavedBuffer, StorageBufferAttribute, type WebGPURenderer } from "three/webgpu";
 
@@ -27,4 +27,9 @@ export function glBufferFor(renderer: WebGPURenderer, data: InterleavedBuffer): 
   const backend = internalsOf(renderer);
   backend.createAttribute(data);
   return backend.get(data).bufferGPU!;
+}
+
+/** Interleaved buffers have no `dispose`, and the renderer's books would keep what drew with this one. */
+export function releaseAttribute(renderer: WebGPURenderer, data: InterleavedBuffer): void {
+  (renderer as unknown as { _attributes: { delete(attribute: object): void } })._attributes.delete(data);
 }

@@ -1,5 +1,5 @@
 import { InstancedInterleavedBuffer, type WebGPURenderer } from "three/webgpu";
-import { glBufferFor, glOf } from "./internals.ts";
+import { glBufferFor, glOf, releaseAttribute } from "./internals.ts";
 
 /** A WebGL 2 buffer of instanced attributes that has no JavaScript copy, and grows as it is written. */
 export class VertexBuffer {
@@ -8,7 +8,7 @@ export class VertexBuffer {
   private readonly buffer: WebGLBuffer;
 
   constructor(
-    renderer: WebGPURenderer,
+    private readonly renderer: WebGPURenderer,
     private readonly wordsEach: number,
     private capacity: number,
   ) {
@@ -23,12 +23,15 @@ export class VertexBuffer {
     const { gl, wordsEach } = this;
     // One to spare, since an instance's attributes may reach into the next.
     if (to + count >= this.capacity) this.grow(2 ** Math.ceil(Math.log2(to + count + 1)), to);
+    // Fresh storage, so that the write need not wait for the last frame's draws.
+    else if (to === 0) this.allocate(this.buffer, this.capacity);
     // The copy targets, because three.js tracks what is bound to the others.
     gl.bindBuffer(gl.COPY_WRITE_BUFFER, this.buffer);
     gl.bufferSubData(gl.COPY_WRITE_BUFFER, 4 * wordsEach * to, words, wordsEach * first, wordsEach * count);
   }
 
   dispose(): void {
+    releaseAttribute(this.renderer, this.data);
     this.gl.deleteBuffer(this.buffer);
   }
 
@@ -46,7 +49,7 @@ export class VertexBuffer {
   private allocate(buffer: WebGLBuffer, count: number): void {
     const { gl } = this;
     gl.bindBuffer(gl.COPY_WRITE_BUFFER, buffer);
-    gl.bufferData(gl.COPY_WRITE_BUFFER, 4 * this.wordsEach * count, gl.DYNAMIC_DRAW);
+    gl.bufferData(gl.COPY_WRITE_BUFFER, 4 * this.wordsEach * count, gl.STREAM_DRAW);
   }
 
   private copy(from: WebGLBuffer, to: WebGLBuffer, count: number): void {

@@ -12,6 +12,7 @@ export class Playout implements MotionRule {
   delaySeconds = 0;
   readonly horizonSeconds = PACKED_HORIZON_SECONDS;
   readonly blendSeconds = 0.1;
+  readonly turnSeconds = 0.35;
   private lastTime = -Infinity;
 
   constructor(private readonly board: Float64Array) {}

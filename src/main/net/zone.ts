@@ -12,13 +12,10 @@ import type {
 } from "../../shared/net-contract.ts";
 import { unpackError } from "../../shared/worker-contract.ts";
 import { checkMessageSize, classNumber, type EntityClass, type ZoneEntity } from "../../shared/zone-terms.ts";
-import { Emitter } from "../emitter.ts";
+import { EntityFeed, openFeed } from "../entity-feed.ts";
 import type { Appearance } from "../poses/appearance.ts";
 import { EXTRAPOLATED } from "../poses/motion.ts";
-import { Pose } from "../poses/pose.ts";
-import type { PoseLayer } from "../poses/pose-layer.ts";
 import type { Frame, Runtime } from "../runtime.ts";
-import { startWorker, type WorkerHandle } from "../workers/start-worker.ts";
 import { Player, type PlayOptions, playRequest } from "./player.ts";
 import { Playout } from "./playout.ts";
 import { netSettings, type ZoneOptions } from "./settings.ts";
@@ -43,59 +40,36 @@ const createNetWorker = () =>
  * Joins a zone. It resolves once the net worker runs, which then connects, and reconnects for as long
  * as it takes: watch `status`, or await `whenLive`.
  */
-export async function connectZone(
-  runtime: Runtime,
-  url: string | URL,
-  options: ZoneOptions = {},
-): Promise<Zone> {
-  let zone: Zone | undefined;
-  try {
-    const settings = netSettings(url, options);
-    zone = new Zone(runtime, settings.board);
-    zone.viewRadius = options.viewRadius ?? Infinity;
-    await zone.open(settings, options.worker ?? createNetWorker);
-    return zone;
-  } catch (error) {
-    zone?.dispose();
-    if (error instanceof SkeinError) runtime.report(error);
-    throw error;
-  }
+export function connectZone(runtime: Runtime, url: string | URL, options: ZoneOptions = {}): Promise<Zone> {
+  return openFeed(
+    runtime,
+    () => new Zone(runtime, netSettings(url, options)),
+    (zone) => zone.open(options),
+  );
 }
 
 /** A live zone: the page's handle on the net worker, and on the entities that it delivers. */
-export class Zone extends Emitter<ZoneEvents> {
-  /** @internal */
-  readonly layer: PoseLayer;
-  private worker!: WorkerHandle<NetApi, NetNotice>;
+export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
   private currentStatus!: ZoneStatus;
   private player: Player | undefined;
   /** Only while the dialect is `packed`. */
   private playout: Playout | undefined;
-  private cleanups: (() => void)[] | undefined;
+  private readonly settings: NetSettings;
+  private readonly board: Float64Array;
 
   /** @internal */
-  constructor(
-    private readonly runtime: Runtime,
-    private readonly board: Float64Array,
-  ) {
-    super();
-    const release = runtime.adopt(this);
-    this.layer = runtime.addLayer(EXTRAPOLATED, this);
-    this.cleanups = [
-      release,
-      runtime.on("frame", this.exchange),
-      () => runtime.removeLayer(this.layer),
-      () => runtime.withdraw(this),
-    ];
+  constructor(runtime: Runtime, settings: NetSettings) {
+    super(runtime, EXTRAPOLATED);
+    this.settings = settings;
+    this.board = settings.board;
+    this.cleanups?.push(runtime.on("frame", this.exchange), () => {
+      runtime.withdraw(this);
+      this.setStatus({ ...this.status, state: "closed", transport: null });
+    });
   }
 
   get status(): Readonly<ZoneStatus> {
     return this.currentStatus;
-  }
-
-  /** How many entities are live. */
-  get count(): number {
-    return this.layer.reader.table.count;
   }
 
   /** `packed`: only entities within this many metres of the camera are sent. */
@@ -147,11 +121,6 @@ export class Zone extends Emitter<ZoneEvents> {
     return mesh;
   }
 
-  /** Reads one entity from shared memory, at once. Null if it is not live. */
-  pose(id: number, out: Pose = new Pose()): Pose | null {
-    return this.layer.readPose(id, out) ? out : null;
-  }
-
   /** The entity's last record in full and unrounded, payload included. Null if it is not live. */
   inspect(id: number): Promise<ZoneEntity | null> {
     return this.worker.call("inspect", [id]);
@@ -194,32 +163,11 @@ export class Zone extends Emitter<ZoneEvents> {
     };
   }
 
-  /** Closes the connection, ends the worker, and removes the entities. */
-  dispose(): void {
-    const { cleanups } = this;
-    if (cleanups === undefined) return;
-    this.cleanups = undefined;
-    for (const cleanup of cleanups) cleanup();
-    this.setStatus({ ...this.status, state: "closed", transport: null });
-    this.removeListeners();
-  }
-
   /** @internal */
-  async open(settings: NetSettings, create: () => Worker): Promise<void> {
-    const worker = await startWorker<NetApi, NetNotice>({
-      name: "net",
-      create,
-      onNotice: (notice) => this.hear(notice),
-      onCrash: (error) => {
-        this.dispose();
-        this.runtime.report(error);
-      },
-    });
-    this.worker = worker;
-    // If the runtime was disposed meanwhile, the call below rejects and says so.
-    if (this.cleanups === undefined) worker.dispose();
-    else this.cleanups.push(() => worker.dispose(), this.runtime.meter.watch(worker));
-    await worker.call("open", [settings]);
+  async open({ worker: create = createNetWorker, viewRadius = Infinity }: ZoneOptions): Promise<void> {
+    this.viewRadius = viewRadius;
+    await this.startWorker({ name: "net", create, onNotice: (notice) => this.hear(notice) });
+    await this.worker.call("open", [this.settings]);
   }
 
   private readonly exchange = (frame: Frame): void => {

@@ -57,6 +57,10 @@ function bindKeys(canvas: HTMLCanvasElement, actions: OperatorActions, signal: A
 function bindPointer(canvas: HTMLCanvasElement, actions: OperatorActions, signal: AbortSignal): void {
   let press: { id: number; x: number; y: number; isDrag: boolean } | undefined;
   let wheel = 0;
+  // Or the browser takes a finger's drag for scrolling.
+  const { touchAction } = canvas.style;
+  canvas.style.touchAction = "none";
+  signal.addEventListener("abort", () => Object.assign(canvas.style, { touchAction }));
 
   const onDown = ({ button, pointerId, clientX, clientY }: PointerEvent) => {
     if (button !== 0) return;

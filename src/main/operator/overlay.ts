@@ -102,8 +102,8 @@ export class Overlay {
   private share({ zone, outlines }: OutlinedZone, index: number): (() => void)[] {
     const { worker } = this;
     const describe = () => {
-      const { name, capacity } = zone.status;
-      worker.tell("describeZone", [index, { name, capacity, outlines }]);
+      const { name, capacity, state } = zone.status;
+      worker.tell("describeZone", [index, { name, capacity, outlines, isClosed: state === "closed" }]);
     };
     describe();
     for (const buffer of zone.layer.tableBuffers) worker.tell("attach", [index, buffer]);
@@ -116,6 +116,7 @@ export class Overlay {
   private cover(): void {
     const { canvas, size } = this.runtime;
     Object.assign(this.container.style, {
+      display: canvas.clientWidth === 0 ? "none" : "",
       position: getComputedStyle(canvas).position === "fixed" ? "fixed" : "absolute",
       left: `${canvas.offsetLeft + canvas.clientLeft}px`,
       top: `${canvas.offsetTop + canvas.clientTop}px`,

@@ -71,7 +71,10 @@ export class Culler {
   update(draws: readonly KindDraw[], camera: Camera): void {
     const { plan } = this.inputs;
     this.mainCamera = camera;
+    let hasResized = false;
+    for (let i = 0; i < draws.length; i++) if (draws[i]!.measure()) hasResized = true;
     if (
+      hasResized ||
       draws !== this.plannedDraws ||
       this.store.pagesVersion !== this.plannedPages ||
       !plan.refreshDraws()

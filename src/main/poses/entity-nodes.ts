@@ -1,7 +1,18 @@
 // Nodes that read the entity being drawn. They find its channel through the mesh, so one material can
 // serve any kind, channel or back end.
 
-import { colorSpaceToWorking, Fn, float, normalLocal, tangentLocal, uint, varying, vec4 } from "three/tsl";
+import {
+  colorSpaceToWorking,
+  deltaTime,
+  Fn,
+  float,
+  normalLocal,
+  positionPrevious,
+  tangentLocal,
+  uint,
+  varying,
+  vec4,
+} from "three/tsl";
 import { type Node, type NodeBuilder, type Object3D, SRGBColorSpace } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
 import type { FrameUniforms } from "./motion.ts";
@@ -76,6 +87,9 @@ export function placed(modelPosition: Node<"vec3">): Node<"vec3"> {
     if (builder.geometry?.hasAttribute("tangent"))
       tangentLocal.assign(rotate(tangentLocal.mul(scale), rotation));
     const position = rotate(local.mul(scale), rotation).add(pose.position);
+    // For motion vectors. Turning and corrections are left out.
+    if ((builder as NodeBuilder & { needsPreviousData(): boolean }).needsPreviousData())
+      positionPrevious.assign(position.sub(velocityOf(slot).mul(deltaTime)));
     if (draw.isCulled) return position;
 
     // What culling would have left out collapses to a point: an empty slot, one whose page is passing to

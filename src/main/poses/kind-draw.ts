@@ -16,7 +16,7 @@ export class Level {
   /** Where its instances start in a culled list, and its first indirect draw. */
   readonly listStart = uniform(0, "uint");
   firstDraw = 0;
-  private readonly source: BufferGeometry;
+  readonly source: BufferGeometry;
 
   constructor({ belowPixels, geometry, material }: Required<DetailLevel>) {
     this.belowPixels = belowPixels;
@@ -44,11 +44,13 @@ export class Level {
 export class KindDraw {
   readonly levels: Level[];
   readonly meshes: Mesh[];
-  readonly radius: number;
+  radius = 0;
   readonly maxDistance: number;
   readonly isCulled: boolean;
   /** What else was made for this draw alone. */
   readonly owned: { dispose(): void }[] = [];
+  private readonly givenRadius: number | undefined;
+  private readonly margin: number;
 
   constructor(
     readonly kind: number,
@@ -59,8 +61,9 @@ export class KindDraw {
     const materials = levels.flatMap(({ material }) => material);
     const { castShadow = true, receiveShadow = true, maxDistance = Number.POSITIVE_INFINITY } = appearance;
     this.levels = levels.map((level) => new Level(level));
-    this.radius =
-      appearance.radius ?? Math.max(...levels.map(reachOf)) * (materials.some(movesVertices) ? 2 : 1);
+    this.givenRadius = appearance.radius;
+    this.margin = materials.some(movesVertices) ? 2 : 1;
+    this.measure();
     this.maxDistance = maxDistance;
     // Culling shuffles the instances on every frame, and blended ones that overlap would flicker.
     const needsOrder = levels.length === 1 && materials.some(isBlended);
@@ -82,6 +85,16 @@ export class KindDraw {
     return this.meshes[0]!;
   }
 
+  /** Takes the radius from the geometries' bounds. True if it has changed. */
+  measure(): boolean {
+    let reach = 0;
+    for (let i = 0; i < this.levels.length; i++) reach = Math.max(reach, reachOf(this.levels[i]!.source));
+    const radius = this.givenRadius ?? reach * this.margin;
+    if (radius === this.radius) return false;
+    this.radius = radius;
+    return true;
+  }
+
   /** Without culling, the whole kind takes the best level that keeps it within `vertexBudget`. */
   drawAll(count: number, vertexBudget: number): void {
     const { levels, mesh } = this;
@@ -98,7 +111,7 @@ export class KindDraw {
   }
 }
 
-function reachOf({ geometry }: DetailLevel): number {
+function reachOf(geometry: BufferGeometry): number {
   if (geometry.boundingSphere === null) geometry.computeBoundingSphere();
   return geometry.boundingSphere!.center.length() + geometry.boundingSphere!.radius;
 }

@@ -77,14 +77,17 @@ export function blendInto(
 /** The pose at the frame's time, relative to the position in the slot's own record. */
 function shownBeside(slot: SlotQuads, frame: FrameUniforms): ShownPose {
   const duration = float(slot.former.w);
-  const remaining = duration.sub(stampsSince(slot.offset.w, frame.now)).max(0).div(duration.max(1));
+  const age = stampsSince(slot.offset.w, frame.now);
+  const leftOf = (stamps: Node<"float">) => stamps.sub(age).max(0).div(stamps.max(1));
+  const remaining = leftOf(duration);
+  const turning = leftOf(duration.max(duration.min(1).mul(float(frame.turn))));
   const current = rotationOf(slot.shape);
   const former = rotationOf(slot.former);
   const shortWay = former.mul(former.dot(current).lessThan(0).select(-1, 1));
   return {
     position: travel(slot, frame).add(floatsOf(slot.offset).mul(remaining)),
-    rotation: mix(current, shortWay, remaining).normalize(),
-    scale: mix(scaleOf(slot.shape), scaleOf(slot.former), remaining),
+    rotation: mix(current, shortWay, turning).normalize(),
+    scale: mix(scaleOf(slot.shape), scaleOf(slot.former), turning),
   };
 }
 

@@ -13,6 +13,8 @@ export interface MotionRule {
   /** How long velocity and acceleration are followed. After that, an entity waits. */
   horizonSeconds: number;
   blendSeconds: number;
+  /** Rotation and scale blend for at least this long. Where records are rare, that keeps turns smooth. */
+  turnSeconds?: number;
 }
 
 /** For the network: show the present, and smooth over wrong guesses. */
@@ -36,30 +38,33 @@ export class FrameUniforms {
   readonly origin = new Vector3();
   readonly horizon = uniform(0, "int");
   readonly blend = uniform(1, "int");
+  readonly turn = uniform(0, "int");
   readonly sight = new Sight();
   private delayMs = 0;
 
   constructor(rule: MotionRule) {
     this.setRule(rule);
+    this.setTime({ time: performance.now() });
   }
 
   get horizonStamps(): number {
     return this.horizon.value;
   }
 
-  get blendStamps(): number {
-    return this.blend.value;
-  }
-
-  setRule({ delaySeconds, horizonSeconds, blendSeconds }: MotionRule): void {
+  setRule({ delaySeconds, horizonSeconds, blendSeconds, turnSeconds = 0 }: MotionRule): void {
+    this.turn.value = Math.round(turnSeconds * STAMPS_PER_SECOND);
     this.delayMs = 1000 * delaySeconds;
     this.horizon.value = Math.round(horizonSeconds * STAMPS_PER_SECOND);
     this.blend.value = Math.max(1, Math.round(blendSeconds * STAMPS_PER_SECOND));
   }
 
+  setTime(frame: { readonly time: number }): void {
+    this.now.value = toStamp(frame.time - this.delayMs);
+  }
+
   update(view: FrameView): void {
     const { frame, viewpoint } = view;
-    this.now.value = toStamp(frame.time - this.delayMs);
+    this.setTime(frame);
     const { origin } = this;
     if (origin.distanceToSquared(viewpoint) > ORIGIN_LEASH ** 2) {
       origin.copy(viewpoint).round();

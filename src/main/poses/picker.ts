@@ -1,19 +1,21 @@
 // Picks on the GPU, which alone knows where each entity is shown: it draws the few pixels around the
 // pointer with each entity's slot as its colour.
 
-import { context, float, uint, uniform, vec4 } from "three/tsl";
+import { context, Fn, float, texture, uint, uniform, vec4 } from "three/tsl";
 import {
   type Camera,
   type Material,
   Matrix4,
+  type MeshBasicMaterial,
   NoBlending,
   type Node,
   NodeMaterial,
+  type PerspectiveCamera,
   RendererUtils,
   RenderTarget,
   type WebGPURenderer,
 } from "three/webgpu";
-import { IDENTITY, SLOT_BITS, SLOT_MASK } from "../../shared/channel/record.ts";
+import { IDENTITY, SLOT_MASK, TENANT_MASK } from "../../shared/channel/record.ts";
 import type { ViewportSize } from "../gpu/viewport.ts";
 import { PRECISE_MATRICES } from "./entity-material.ts";
 import { entityIdentity } from "./entity-nodes.ts";
@@ -22,9 +24,9 @@ import type { PoseLayer } from "./pose-layer.ts";
 /** A click may miss by this many CSS pixels, or small entities could not be hit. */
 const REACH = 7;
 const SIDE = 2 * REACH + 1;
-// A pixel holds the slot, enough of its epoch to notice a new tenant, and the layer's number from 1.
-const LAYER_SHIFT = SLOT_BITS + 4;
-const IDENTITY_MASK = 2 ** LAYER_SHIFT - 1;
+// A pixel holds the slot, the count of its tenants, and the layer's number from 1.
+const LAYER_SHIFT = 32 - Math.clz32(TENANT_MASK);
+const IDENTITY_MASK = SLOT_MASK | TENANT_MASK;
 
 export interface Hit {
   layer: PoseLayer;
@@ -82,11 +84,14 @@ export class Picker {
   }
 
   private standInFor(drawn: Material): Material {
-    const known = this.slotMaterials.get(drawn);
-    if (known !== undefined) return known;
-    const standIn = slotMaterial(drawn, this.layerNumber);
-    this.slotMaterials.set(drawn, standIn);
-    drawn.addEventListener("dispose", () => standIn.dispose());
+    let standIn = this.slotMaterials.get(drawn);
+    if (standIn === undefined) {
+      const made = slotMaterial(drawn, this.layerNumber);
+      drawn.addEventListener("dispose", () => made.dispose());
+      this.slotMaterials.set(drawn, made);
+      standIn = made;
+    }
+    standIn.visible = drawn.visible;
     return standIn;
   }
 }
@@ -96,7 +101,14 @@ function slotMaterial(drawn: Material, layerNumber: Node<"uint">): NodeMaterial 
   const byte = (index: number) => float(pixel.shiftRight(uint(8 * index)).bitAnd(uint(0xff)));
   const material = new NodeMaterial();
   material.positionNode = (drawn as NodeMaterial).positionNode;
-  material.fragmentNode = vec4(byte(0), byte(1), byte(2), byte(3)).div(255);
+  material.fragmentNode = Fn(() => {
+    const { alphaTest, map, alphaMap } = drawn as MeshBasicMaterial;
+    if (alphaTest > 0) {
+      const alpha = (map ? texture(map).a : float(1)).mul(alphaMap ? texture(alphaMap).g : 1);
+      alpha.lessThanEqual(alphaTest).discard();
+    }
+    return vec4(byte(0), byte(1), byte(2), byte(3)).div(255);
+  })();
   material.contextNode = context(PRECISE_MATRICES);
   material.side = drawn.side;
   material.blending = NoBlending;
@@ -109,9 +121,17 @@ function zoomedCamera(camera: Camera, { width, height }: ViewportSize, x: number
     .makeScale(width / SIDE, height / SIDE, 1)
     .multiply(new Matrix4().makeTranslation(1 - (2 * x) / width, (2 * y) / height - 1, 0));
   const zoomed = new (camera.constructor as typeof Camera)().copy(camera, false);
+  camera.updateWorldMatrix(true, false);
   camera.matrixWorld.decompose(zoomed.position, zoomed.quaternion, zoomed.scale);
   zoomed.projectionMatrix.premultiply(zoom);
-  return zoomed;
+  // three.js calls this on a camera that does not have the renderer's depth range yet.
+  const { updateProjectionMatrix } = zoomed as Partial<PerspectiveCamera>;
+  return Object.assign(zoomed, {
+    updateProjectionMatrix() {
+      updateProjectionMatrix?.call(zoomed);
+      if (updateProjectionMatrix) zoomed.projectionMatrix.premultiply(zoom);
+    },
+  });
 }
 
 /** The drawn pixel nearest the middle, or 0. */

@@ -22,7 +22,7 @@ const VERTEX_BUDGET = 6_000_000;
 /** The page's end of one pose channel: it keeps the GPU's copy current, and draws each kind. */
 export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   readonly group = new Group();
-  readonly reader = new PoseReader();
+  reader = new PoseReader();
   readonly frame: FrameUniforms;
   /** The camera's world position on the last frame. */
   readonly viewpoint = new Vector3();
@@ -116,6 +116,8 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
     this.culler?.dispose();
     this.store.dispose();
     this.group.removeFromParent();
+    // Whatever still points at this layer must not keep the shared memory alive.
+    this.reader = new PoseReader();
     this.tableBuffers = [];
     this.removeListeners();
   }

@@ -21,7 +21,7 @@ export interface WorkerSettings<Notice> {
   onCrash?(error: SkeinError): void;
 }
 
-type Methods<Api> = { [Name in keyof Api]: (...parameters: never[]) => unknown };
+export type Methods<Api> = { [Name in keyof Api]: (...parameters: never[]) => unknown };
 
 /** The one way to start a worker. Its entry file calls `serveWorker`. */
 export async function startWorker<Api extends Methods<Api>, Notice = never>(

@@ -11,6 +11,9 @@ import { BATCH_RECORDS, Feed } from "./feed.ts";
 
 const PLAYER_SILENCE_TICKS = 3 * TICKS_PER_SECOND;
 const PROBE_BYTES = 1;
+/** A frozen tab still acknowledges datagrams, and queues them without bound. Only its probes stop. */
+const PROBE_SILENCE_TICKS = 3 * TICKS_PER_SECOND;
+const PROBES_TO_RELY_ON = 2;
 
 /** A zone's 100-byte dialects: every entity at every tick, as far as a client's budget goes. */
 export class RecordService implements Service {
@@ -41,6 +44,8 @@ class RecordSession implements Session {
   /** Its first command decides who a client is, for good. */
   private player: Player | undefined;
   private heardAt = 0;
+  private probes = 0;
+  private probedAt = 0;
   /** Where not everything fits, each tick goes on where the last ended. */
   private nextBatch = 0;
 
@@ -52,8 +57,13 @@ class RecordSession implements Session {
 
   receive(bytes: Uint8Array): boolean {
     const { players, tick } = this.world;
+    if (bytes.length === PROBE_BYTES) {
+      this.probes++;
+      this.probedAt = tick;
+      return true;
+    }
     const record = readCommand(bytes);
-    if (record === undefined || !isInWorld(record.body)) return bytes.length === PROBE_BYTES;
+    if (record === undefined || !isInWorld(record.body)) return false;
     const id = FIRST_PLAYER_ID + record.player;
     this.player ??= this.claim(id);
     if (this.player?.id !== id) return false;
@@ -73,6 +83,7 @@ class RecordSession implements Session {
     const { line } = this;
     // A client that has not taken the last tick misses this one, so at most one tick is ever queued.
     if (line.isBusy) return;
+    if (this.probes >= PROBES_TO_RELY_ON && this.world.tick - this.probedAt > PROBE_SILENCE_TICKS) return;
     const affordable = Math.floor(line.bytesPerSecond / TICKS_PER_SECOND / (BATCH_RECORDS * RECORD_BYTES));
     const datagrams: Uint8Array[] = [];
     for (let left = Math.min(Math.max(1, affordable), feed.batchCount); left > 0; left--) {

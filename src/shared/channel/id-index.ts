@@ -1,3 +1,4 @@
+import { IDENTITY, RECORD_WORDS } from "./record.ts";
 import { IN_SEGMENT, SEGMENT_SHIFT, type Segment } from "./segment.ts";
 
 export const NO_SLOT = -1;
@@ -31,21 +32,33 @@ export class IdIndex {
     return this.buckets.length;
   }
 
-  /** Exact on the writer's thread. `id` is a signed 32-bit integer, here and below. */
+  /** Writer only: the id's slot, counting the open batch. Ids are signed 32-bit integers, here and below. */
   find(id: number): number {
     for (let bucket = this.home(id); ; bucket = (bucket + 1) & this.mask) {
       const slot = this.buckets[bucket]! - 1;
-      if (slot === NO_SLOT || this.segments[slot >> SEGMENT_SHIFT]?.ids[slot & IN_SEGMENT] === id)
-        return slot;
+      if (slot === NO_SLOT) return NO_SLOT;
+      const { ids, words } = this.segments[slot >> SEGMENT_SHIFT]!;
+      const index = slot & IN_SEGMENT;
+      if (ids[index] === id && words[index * RECORD_WORDS + IDENTITY]! < 0) return slot;
     }
   }
 
-  /** For other threads. It repeats only if the writer moved an entry meanwhile. */
-  findConcurrently(id: number): number {
-    for (;;) {
+  /**
+   * For other threads: has `reader` read the id's slots until one is live. An id that is being replaced has
+   * two. It looks again only if the writer moved an entry or may have committed meanwhile.
+   */
+  read(id: number, reader: { readSlot(slot: number): boolean; readonly id: number }): boolean {
+    for (let tries = 0; ; tries++) {
       const moves = Atomics.load(this.moves, 0);
-      const slot = this.find(id);
-      if (slot !== NO_SLOT || Atomics.add(this.moves, 0, 0) === moves) return slot;
+      let sawId = false;
+      for (let bucket = this.home(id); ; bucket = (bucket + 1) & this.mask) {
+        const slot = this.buckets[bucket]! - 1;
+        if (slot === NO_SLOT) break;
+        if (this.segments[slot >> SEGMENT_SHIFT]?.ids[slot & IN_SEGMENT] !== id) continue;
+        if (reader.readSlot(slot) && reader.id === id) return true;
+        sawId = true;
+      }
+      if (Atomics.add(this.moves, 0, 0) === moves && (!sawId || tries > 0)) return false;
     }
   }
 

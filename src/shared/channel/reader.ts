@@ -26,6 +26,8 @@ export class PoseReader {
   private received = 0;
   private pageKinds: number[] = [];
   private directoryVersion: number | undefined;
+  /** Every page is stale, those whose buffers are still on their way too. */
+  private isAllStale = false;
   private stalePages: number[] = [];
   private scratch: Int32Array | undefined;
 
@@ -39,14 +41,19 @@ export class PoseReader {
   /** Whether the sink shows one whole batch: no catch-up is unfinished or due. */
   get isCurrent(): boolean {
     const { header } = this.table;
-    return header?.overflowed === false && header.announced <= this.received && this.stalePages.length === 0;
+    return (
+      header?.overflowed === false &&
+      header.announced <= this.received &&
+      !this.isAllStale &&
+      this.stalePages.length === 0
+    );
   }
 
   /** Starts over for a sink that holds nothing, as after a lost GPU. */
   refill(): void {
     this.pageKinds = [];
     this.directoryVersion = undefined;
-    this.markAllStale();
+    this.isAllStale = true;
   }
 
   /** Delivers what changed. The work follows the bytes that changed; only a catch-up allocates. */
@@ -58,6 +65,12 @@ export class PoseReader {
     if (header.announced > this.received) return;
 
     if (overflowed) this.skipBacklog(header);
+    if (this.isAllStale) {
+      // Until the ring reopened, the writer could fill a new segment that only the table tells of.
+      if (header.announced > this.received) return;
+      this.stalePages = Array.from({ length: this.table.pageCount }, (_, page) => page);
+      this.isAllStale = false;
+    }
     const snap = this.stalePages.length > 0 && !this.rings[0]!.isAheadOfTable;
     if (snap) this.copyStalePages(header, sink);
 
@@ -80,11 +93,7 @@ export class PoseReader {
     ring.release(ring.head);
     if (!header.tryReopenRing()) return;
     this.overflows++;
-    this.markAllStale();
-  }
-
-  private markAllStale(): void {
-    this.stalePages = Array.from({ length: this.table.pageCount }, (_, page) => page);
+    this.isAllStale = true;
   }
 
   private copyStalePages(header: Header, sink: PoseSink): void {

@@ -27,9 +27,11 @@ export const COLOR = 7;
 
 export const SLOT_BITS = 22;
 export const SLOT_MASK = (1 << SLOT_BITS) - 1;
-/** The epoch rises with each spawn and teleport, so a jump is still seen after updates coalesce. */
-export const EPOCH_STEP = 1 << SLOT_BITS;
-export const EPOCH_MASK = 0x3f << SLOT_BITS;
+/** Counts the slot's spawns, and then its teleports. */
+export const TENANT_MASK = 0x7 << SLOT_BITS;
+export const JUMP_MASK = 0x7 << (SLOT_BITS + 3);
+/** Together they tell the GPU of a jump, even after updates have coalesced. */
+export const EPOCH_MASK = TENANT_MASK | JUMP_MASK;
 /** The position's high bits are not all 0. Without it, a move need not touch the look record. */
 export const IS_FAR = 1 << 28;
 /** In the ring, the next record is this entity's look. In a draft, the look has changed. */
@@ -58,11 +60,6 @@ export function toStamp(milliseconds: number): number {
 /** `to - from`, the short way round. */
 export function stampsBetween(from: number, to: number): number {
   return ((to - from) << (32 - STAMP_BITS)) >> (32 - STAMP_BITS);
-}
-
-/** `to - from`, where `from` is known to be the earlier. */
-export function stampsSince(from: number, to: number): number {
-  return (to - from) & STAMP_MASK;
 }
 
 /** False for NaN too. */

@@ -1,5 +1,5 @@
 import { type ChannelBuffer, Header } from "./header.ts";
-import { IdIndex, NO_SLOT } from "./id-index.ts";
+import { IdIndex } from "./id-index.ts";
 import { RECORD_WORDS, SLOT_BITS } from "./record.ts";
 import { PoseRow } from "./row.ts";
 import { IN_SEGMENT, PAGE_SHIFT, SEGMENT_PAGES, SEGMENT_SHIFT, Segment } from "./segment.ts";
@@ -40,12 +40,7 @@ export class PoseTable {
   }
 
   readId(id: number): boolean {
-    const slot = this.index?.findConcurrently(id | 0) ?? NO_SLOT;
-    return this.readSlot(slot) && this.id === (id | 0);
-  }
-
-  readHandle(handle: Handle): boolean {
-    return this.readSlot(handle % SLOT_LIMIT) && this.handle === handle;
+    return this.index?.read(id | 0, this) ?? false;
   }
 
   /** False if the slot is empty. It reads again only when a commit overlapped, and never waits for one. */

@@ -4,7 +4,7 @@ import { DirtySlots } from "./dirty-slots.ts";
 import { type ChannelBuffer, Header } from "./header.ts";
 import { IdIndex, NO_SLOT } from "./id-index.ts";
 import { DEFAULT_ENTITY_LIMIT, MAX_ENTITY_LIMIT } from "./limits.ts";
-import { ALIVE, EPOCH_MASK, EPOCH_STEP, IDENTITY, KIND_COUNT, RECORD_WORDS, toStamp } from "./record.ts";
+import { ALIVE, IDENTITY, JUMP_MASK, KIND_COUNT, RECORD_WORDS, TENANT_MASK, toStamp } from "./record.ts";
 import { Ring } from "./ring.ts";
 import { MOTION_FLOATS, type Motion, PoseRow } from "./row.ts";
 import {
@@ -94,6 +94,7 @@ export class PoseWriter {
 
   /** Adds an entity at the origin, and returns the slot that is its own until `remove`. */
   spawn(id: number, kind: number): number {
+    checkInteger("The id", id, -(2 ** 31), 2 ** 32 - 1);
     checkInteger("The kind", kind, 0, KIND_COUNT - 1);
     if (this.find(id) !== NO_SLOT) {
       throw new SkeinError(
@@ -110,9 +111,10 @@ export class PoseWriter {
     const segment = this.segments[slot >> SEGMENT_SHIFT]!;
     segment.ids[slot & IN_SEGMENT] = id;
     segment.generations[slot & IN_SEGMENT]!++;
-    segment.words[(slot & IN_SEGMENT) * RECORD_WORDS + IDENTITY]! |= ALIVE;
+    const at = (slot & IN_SEGMENT) * RECORD_WORDS + IDENTITY;
+    segment.words[at] = advanced(segment.words[at]!, TENANT_MASK) | ALIVE;
     this.index.insert(slot);
-    this.teleport(slot).reset(kind);
+    this.edit(slot).reset(kind);
     return slot;
   }
 
@@ -126,8 +128,7 @@ export class PoseWriter {
   /** Like `edit`, but the entity jumps to its new pose instead of blending. */
   teleport(slot: number): PoseRow {
     const row = this.edit(slot);
-    const identity = row.words[row.at + IDENTITY]!;
-    row.words[row.at + IDENTITY] = (identity & ~EPOCH_MASK) | ((identity + EPOCH_STEP) & EPOCH_MASK);
+    row.words[row.at + IDENTITY] = advanced(row.words[row.at + IDENTITY]!, JUMP_MASK);
     return row;
   }
 
@@ -163,7 +164,7 @@ export class PoseWriter {
   peek(slot: number): PoseRow {
     const { row } = this;
     const segment = this.segments[slot >> SEGMENT_SHIFT];
-    if (segment === undefined) throw emptySlot(slot);
+    if (segment === undefined || (slot | 0) !== slot) throw emptySlot(slot);
     if (row.words !== segment.words) {
       row.words = segment.words;
       row.floats = segment.floats;
@@ -176,7 +177,6 @@ export class PoseWriter {
   remove(slot: number): void {
     const row = this.edit(slot);
     row.words[row.at + IDENTITY]! &= ~ALIVE;
-    this.index.remove(slot);
     this.removed.push(slot);
     this.count--;
   }
@@ -203,7 +203,10 @@ export class PoseWriter {
     dirty.clear();
     this.row.changedLooks = 0;
     // Only now are these slots free: until readers see an entity dead, its slot must keep its id.
-    while (removed.length > 0) this.pool.give(removed.pop()!);
+    for (let slot = removed.pop(); slot !== undefined; slot = removed.pop()) {
+      this.index.remove(slot);
+      this.pool.give(slot);
+    }
   }
 
   private grow(): void {
@@ -214,7 +217,7 @@ export class PoseWriter {
       this.dirty.reserve(segments.length << SEGMENT_SHIFT);
       this.announce("segment", segment);
     }
-    if (2 * this.count > this.index.size) {
+    if (2 * (this.count + this.removed.length) > this.index.size) {
       this.index = this.index.doubled();
       this.announce("index", this.index);
     }
@@ -244,6 +247,11 @@ function motionAt(motions: Float32Array, at: number): Motion {
   motion.ay = motions[at + 7]!;
   motion.az = motions[at + 8]!;
   return motion;
+}
+
+/** Adds one to the counter that `mask` covers, wrapping within it. */
+function advanced(word: number, mask: number): number {
+  return (word & ~mask) | ((word + (mask & -mask)) & mask);
 }
 
 function emptySlot(slot: number): SkeinError {

@@ -29,7 +29,11 @@ serveWorker<OverlayApi<OffscreenCanvas>>(({ now, countBusySince }) => {
       for (const [index, zone] of zones.entries()) zone.clusters = findClusters(tables[index]!, view);
       nextWalk = now() + Math.max(WALK_EVERY_MS, REST_PER_WALK * (now() - start));
     }
-    paint(pen, view, zones);
+    paint(
+      pen,
+      view,
+      zones.filter(({ isClosed }) => !isClosed),
+    );
     countBusySince(start);
   }
 
@@ -43,7 +47,7 @@ serveWorker<OverlayApi<OffscreenCanvas>>(({ now, countBusySince }) => {
       });
     },
     describeZone(zone, description) {
-      tables[zone] ??= new PoseTable();
+      if (description.isClosed || tables[zone] === undefined) tables[zone] = new PoseTable();
       zones[zone] = { count: 0, clusters: [], ...zones[zone], ...description };
       nextCount = 0;
     },

@@ -130,13 +130,14 @@ export class Connection {
         this.report({ state, transport: link.transport, url: link.url, name, capacity, failures: 0 });
       };
       // Silence alone proves little, since an empty zone may send nothing. A probe lets the transport decide.
+      // Probes also tell Skein's own zone that this thread still reads, which the transport cannot know.
       const watch = () => {
         if (wasFrozen()) return end(THAWED);
         if (++silentChecks > SILENT_CHECKS_LIMIT) {
           return end(`nothing arrived for ${(SILENT_CHECKS_LIMIT * WATCH_MS) / 1000} seconds`);
         }
         goLive();
-        if (silentChecks > 1) link.send(PROBE);
+        link.send(PROBE);
         lastCheck = this.host.now();
         cancelWatch = this.host.after(WATCH_MS, watch);
       };
