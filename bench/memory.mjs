@@ -39,7 +39,7 @@ const draw = (page, seconds) => page.evaluate((seconds) => bench.countFrames(sec
 
 /** `fill` brings `entities` into a page that has none yet. */
 async function held(page, quick, fill, ownBytes = 0) {
-  const [entities, secondsBetween] = quick ? [50_000, 1] : [1_000_000, 15];
+  const [entities, secondsBetween] = quick ? [100_000, 1] : [1_000_000, 15];
   const measure = () => page.evaluate(() => bench.measureMemory());
   await draw(page, 0.3);
   const empty = await measure();

@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { importSource } from "./import-source.mjs";
 
-const [path = "docs/images/swarm.jpg", query = ""] = process.argv.slice(2);
+const [path = "docs/images/swarm.jpg", query = "?quality=full"] = process.argv.slice(2);
 const { launchBrowser } = await importSource("src/cli/browser/launch.ts");
 const flags = ["--no-open", "--port", "0", "--entities", "2700", "--json"];
 const dev = spawn(process.execPath, ["dist/cli.js", "dev", ...flags], {

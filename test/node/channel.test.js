@@ -203,6 +203,18 @@ describe("the channel", () => {
     expect(shownXs(mirror)).toEqual(Array.from({ length: 40_000 }, (_, id) => id));
   });
 
+  test("makes room for a few steps of a simulation that changes everything at once", () => {
+    const { writer, reader, drain } = openChannel();
+    for (let id = 0; id < 30_000; id++) writer.spawn(id, 0);
+    drain(writer.commit());
+    for (let step = 1; step <= 3; step++) {
+      for (let slot = 0; slot < 30_000; slot++) writer.edit(slot).setColor(step);
+      writer.commit();
+    }
+    drain();
+    expect(reader.overflows).toBe(0);
+  });
+
   test("refills an empty sink with entities that are at rest", () => {
     const { writer, reader, drain } = openChannel();
     for (let id = 0; id < 3; id++) writer.edit(writer.spawn(id, id)).setPosition(at(id));

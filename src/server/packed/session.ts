@@ -1,3 +1,4 @@
+import { PROBE_BYTES } from "../../shared/wire/datagram.ts";
 import {
   isPacket,
   MAX_PACKET_BYTES,
@@ -27,6 +28,8 @@ const STALL_MS = 500;
 const AVATAR_SILENCE_MS = 5000;
 const RESEND_AFTER_MS = 120;
 const MESSAGES_PER_TICK = 32;
+/** The most of a budget that messages take, so that entities keep moving. */
+const MESSAGE_SHARE = 0.75;
 /** Leaves room in the budget for headers. */
 const RECORD_SHARE = 0.96;
 const MAX_U16 = 0xffff;
@@ -46,6 +49,8 @@ export class PackedSession implements Session {
   private newestReport = 0;
   private answeredAt: number;
   private overspentBytes = 0;
+  /** What messages may still take. Not above 0 while they have used their share. */
+  private messageBytes = 0;
 
   constructor(
     private readonly service: PackedService,
@@ -63,7 +68,7 @@ export class PackedSession implements Session {
   }
 
   receive(bytes: Uint8Array): boolean {
-    if (!isPacket(bytes)) return false;
+    if (!isPacket(bytes)) return bytes.length === PROBE_BYTES;
     if (versionOf(bytes) !== PACKED_VERSION) {
       this.line.refuse("unknown-version", `it speaks version ${PACKED_VERSION}, not ${versionOf(bytes)}`);
       return false;
@@ -102,13 +107,17 @@ export class PackedSession implements Session {
       flight.settle(now, this.repair);
       replica.settledTick = (flight.oldest?.tick ?? model.tick) - 1;
       replica.follow(view, player.isPlaying ? handles.find(player.id) : NO_HANDLE);
-      const packets = this.messages.takeDue(now, budget.roundTripMs + RESEND_AFTER_MS, MESSAGES_PER_TICK);
+      const messages = this.takeMessages(now);
+      const packets: Uint8Array[] = [];
       if (player.isPlaying) {
         packets.push(
           AVATAR.write({ ...player.body, tick: model.tick, id: player.id, input: this.inputs.applied }),
         );
       }
       this.addState(packets, view, now);
+      // Last, because a full link drops the end of a burst, and only state packets show that it is full.
+      packets.push(...messages);
+      this.spend(packets);
       line.send(packets);
     }
   }
@@ -116,6 +125,16 @@ export class PackedSession implements Session {
   end(): void {
     this.service.players.unseat(this.player);
     this.service.forget(this);
+  }
+
+  private takeMessages(now: number): Uint8Array[] {
+    const { budget, messages } = this;
+    const share = (MESSAGE_SHARE * budget.bytesPerSecond) / TICKS_PER_SECOND;
+    this.messageBytes = Math.min(0, this.messageBytes) + share;
+    const patience = budget.roundTripMs + RESEND_AFTER_MS;
+    const packets = messages.takeDue(now, patience, MESSAGES_PER_TICK, this.messageBytes);
+    for (const { length } of packets) this.messageBytes -= length;
+    return packets;
   }
 
   /** Always at least one packet, which keeps the client's clock and shows up the loss of those before. */
@@ -128,7 +147,7 @@ export class PackedSession implements Session {
     if (isStalled) chooser.count = 0;
     else chooser.choose(replica, view, 8 * RECORD_SHARE * Math.max(0, tickBytes - this.overspentBytes));
     this.load = isStalled ? Infinity : replica.changedBits / (8 * tickBytes);
-    budget.adjust(now, !isStalled && chooser.isShort, tickMs);
+    budget.adjust(now, !isStalled && (chooser.isShort || this.messageBytes <= 0), tickMs);
 
     const stamp = {
       sequence: 0,
@@ -152,8 +171,11 @@ export class PackedSession implements Session {
       first = end;
     } while (first < chooser.count);
     for (let at = 0; at < chooser.count; at++) replica.markSent(chooser.handles[at]!);
+  }
+
+  private spend(packets: Uint8Array[]): void {
     const spent = packets.reduce((sum, { length }) => sum + length, this.overspentBytes);
-    this.overspentBytes = Math.max(0, spent - tickBytes);
+    this.overspentBytes = Math.max(0, spent - this.budget.bytesPerSecond / TICKS_PER_SECOND);
   }
 
   private readonly repair = ({ handles, tick }: SentPacket): void => this.replica.markLost(handles, tick);

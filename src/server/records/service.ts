@@ -1,5 +1,6 @@
 import { isInWorld } from "../../shared/channel/record.ts";
 import { copyBody } from "../../shared/movement.ts";
+import { PROBE_BYTES } from "../../shared/wire/datagram.ts";
 import type { RecordEncoder } from "../../shared/wire/encode.ts";
 import { readCommand } from "../../shared/wire/player-command.ts";
 import { FIRST_BONE_ID, FIRST_PLAYER_ID, RECORD_BYTES } from "../../shared/wire/record.ts";
@@ -10,7 +11,6 @@ import type { World } from "../zone/world.ts";
 import { BATCH_RECORDS, Feed } from "./feed.ts";
 
 const PLAYER_SILENCE_TICKS = 3 * TICKS_PER_SECOND;
-const PROBE_BYTES = 1;
 /** A frozen tab still acknowledges datagrams, and queues them without bound. Only its probes stop. */
 const PROBE_SILENCE_TICKS = 3 * TICKS_PER_SECOND;
 const PROBES_TO_RELY_ON = 2;

@@ -20,8 +20,9 @@ import {
 import { SlotPool } from "./slot-pool.ts";
 
 const SMALLEST_RING = 2 ** 15;
-/** Up to here the ring holds two whole changes of every slot; beyond, one, which bounds memory per entity. */
+/** The ring holds one whole change of every slot. Up to this size, it also grows to hold a few large batches. */
 const ROOMY_RING = 2 ** 21;
+const BATCHES_HELD = 3;
 
 export interface WriterOptions {
   /** Sends a new buffer to the reader, in order. */
@@ -182,11 +183,15 @@ export class PoseWriter {
   }
 
   commit(): void {
-    const { ring, header, dirty, segments, removed } = this;
+    const { header, dirty, segments, removed } = this;
     if (dirty.count === 0) return;
-    const head = ring.head;
     const hasLooks = this.row.changedLooks > 0;
     const records = dirty.count + this.row.changedLooks;
+    // Spawns come once, and say nothing of the batches to follow.
+    const spawns = Math.max(0, this.count - header.live);
+    this.growRing(Math.min(ROOMY_RING, BATCHES_HELD * (records - 2 * spawns)));
+    const { ring } = this;
+    const head = ring.head;
     // After one miss the ring stays shut until the reader has turned to the table.
     const fits = !header.beginBypass(ring.backlog(head) + records > ring.capacity);
     if (fits) {
@@ -221,11 +226,13 @@ export class PoseWriter {
       this.index = this.index.doubled();
       this.announce("index", this.index);
     }
-    const wanted = Math.max(2 * slotCount, Math.min(4 * slotCount, ROOMY_RING));
-    if (wanted > this.ring.capacity && this.options.ringRecords === undefined) {
-      this.ring = Ring.allocate(2 * this.ring.capacity);
-      this.announce("ring", this.ring);
-    }
+    this.growRing(2 * slotCount);
+  }
+
+  private growRing(records: number): void {
+    if (records <= this.ring.capacity || this.options.ringRecords !== undefined) return;
+    this.ring = Ring.allocate(2 ** Math.ceil(Math.log2(records)));
+    this.announce("ring", this.ring);
   }
 
   private announce(role: ChannelBuffer["role"], { buffer }: { buffer: SharedArrayBuffer }): void {

@@ -8,6 +8,8 @@ import { RECORD_BYTES } from "./record.ts";
 
 /** Far above a UDP datagram; it bounds the work that one WebSocket message or file can cause. */
 export const MAX_DATAGRAM_BYTES = 4 * 1024 * 1024;
+/** A client's sign of life. It is too short to be a player's record, so other servers drop it. */
+export const PROBE_BYTES = 1;
 
 export const UNRELIABLE_FLAG = 1;
 export const INTEREST_CHANNEL = 2;

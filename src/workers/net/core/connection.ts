@@ -1,5 +1,6 @@
 import { SkeinError } from "../../../shared/errors.ts";
 import type { NetSettings, ZoneAddress, ZoneStatus } from "../../../shared/net-contract.ts";
+import { PROBE_BYTES } from "../../../shared/wire/datagram.ts";
 import { STANDARD_ZONE_CAPACITY } from "../../../shared/zone-terms.ts";
 import { dial } from "./dial.ts";
 import { discover } from "./discovery.ts";
@@ -17,8 +18,7 @@ const SILENT_CHECKS_LIMIT = 60;
  */
 const FROZEN_MS = 5000;
 const THAWED = Symbol("thawed");
-/** Too short to be a player's record, so servers drop it. */
-const PROBE = new Uint8Array(1);
+const PROBE = new Uint8Array(PROBE_BYTES);
 
 type Ending = string | SkeinError | typeof THAWED;
 
