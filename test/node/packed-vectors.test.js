@@ -40,6 +40,8 @@ async function recordSession() {
   client.link = {};
   client.tamper = (bytes, direction) => {
     const type = Object.keys(PacketType).find((name) => PacketType[name] === typeOf(bytes));
+    // A probe is not a packet.
+    if (type === undefined) return [bytes];
     packets.push({
       from: direction === "up" ? "client" : "zone",
       type,

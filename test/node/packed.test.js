@@ -74,6 +74,20 @@ describe("an entity", () => {
     expect(client.core.inspect(1).position[1]).toBe(-5e6);
   });
 
+  test("that stopped during a long outage ends up where it stopped", async () => {
+    const entity = { id: 1, position: { x: 0 }, velocity: { x: 2 } };
+    const rig = new Rig(listSource([entity]));
+    const client = await rig.connect();
+    rig.run(5);
+    client.link = { loss: 1 };
+    rig.run(15);
+    entity.velocity = {};
+    rig.run(100);
+    client.link = {};
+    rig.run(10);
+    expect(errorsOf(rig, client)[0]).toBeLessThan(0.03);
+  });
+
   test("costs nothing at rest, and never expires", async () => {
     const [crowded, empty] = [new Rig(listSource(row(5000))), new Rig(listSource([]))];
     const clients = [await crowded.connect(), await empty.connect()];
@@ -111,6 +125,23 @@ describe("a swarm", () => {
     const byId = ({ core }) => core.inspectAll().sort((a, b) => a.id - b.id);
     expect(byId(bad)).toEqual(byId(good));
     expect(bad.stats.rejected).toBe(0);
+  });
+
+  test("is followed while the sequence numbers wrap", async () => {
+    const rig = new Rig(new Swarm(300, 2));
+    const client = await rig.connect({ link: BAD_LINK });
+    rig.run(20);
+    // Days of packets pass at once, for both ends.
+    client.link = { loss: 1 };
+    rig.run(5);
+    client.session.flight.oldestSequence = 2 ** 32 - 150;
+    client.core.packed.arrivals.newest = 2 ** 32 - 151;
+    client.link = BAD_LINK;
+    rig.run(150);
+    client.link = {};
+    rig.run(20);
+    expect(client.session.flight.nextSequence).toBeLessThan(1000);
+    expect(errorsOf(rig, client).at(-1)).toBeLessThanOrEqual(0.03);
   });
 
   test("is sent as fast as a narrow link carries it, and faster when that widens", async () => {
@@ -193,6 +224,24 @@ describe("who a client has", () => {
     },
   );
 
+  test("misses no one when ids trade handles and the packets arrive out of order", async () => {
+    const entities = [{ id: 1 }, { id: 8 }, { id: 9 }];
+    const rig = new Rig(listSource(entities));
+    const client = await rig.connect();
+    rig.run(3);
+    const held = [];
+    client.tamper = (bytes, direction) => (direction === "down" && held.push(bytes) ? [] : [bytes]);
+    // Id 1 leaves handle 0 for another. Id 2 passes through handle 0, and then does the same.
+    for (const ids of [[9], [9, 1], [2, 9, 1], [1], [1, 2]]) {
+      entities.splice(0, Infinity, ...ids.map((id) => ({ id })));
+      rig.run(1);
+    }
+    const late = [4, 2, 1, 3, 0].map((tick) => held[tick]);
+    client.tamper = (bytes, direction) => (direction === "down" ? [...late.splice(0), bytes] : [bytes]);
+    rig.run(20);
+    expect(client.ids()).toEqual([1, 2]);
+  });
+
   test("fills in from the nearest outwards", async () => {
     const rig = new Rig(listSource(row(4000)), { bytesPerSecond: 40_000 });
     const client = await rig.connect({ view: [3000, 0, 0] });
@@ -242,6 +291,13 @@ describe("who a client has", () => {
     rig.run(4);
     expect(errorsOf(rig, client).at(-1)).toBeLessThanOrEqual(0.03);
   });
+});
+
+test("a path too narrow for one record does not hang the zone", async () => {
+  const rig = new Rig(listSource(row(3)));
+  const client = await rig.connect({ maxDatagramBytes: 30 });
+  rig.run(3);
+  expect(client.ids()).toEqual([0, 1, 2]);
 });
 
 describe("the clock", () => {

@@ -1,4 +1,5 @@
 import { withRoom } from "../../shared/grow.ts";
+import { HORIZON_TICKS } from "../../shared/wire/packed/records.ts";
 import { Bitset, wordsFor } from "./bitset.ts";
 import type { Handles } from "./handles.ts";
 import type { Model } from "./model.ts";
@@ -74,7 +75,9 @@ export class Replica {
       model.changeBits[handle] !== 0 &&
       sentAt <= this.settledTick &&
       sentAt >= model.basedOn[handle]! &&
-      sentAt < model.publishedAt[handle]!
+      sentAt < model.publishedAt[handle]! &&
+      // A change is applied at its own tick, and a record cannot name an older one than this.
+      model.tick - model.publishedAt[handle]! <= HORIZON_TICKS
     );
   }
 

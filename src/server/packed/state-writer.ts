@@ -35,7 +35,8 @@ export class StateWriter {
       const start = out.length;
       out.writeUnsigned(handles[end]! - previous - 1, gapOrder);
       this.writeRecord(handles[end]!, kinds[end]!);
-      if (out.length > roomBits) {
+      // The client chooses the size of its datagrams, and one that holds no record must not stop the zone.
+      if (out.length > roomBits && end > first) {
         out.rewind(start);
         break;
       }
@@ -46,7 +47,7 @@ export class StateWriter {
 
   private writeRecord(handle: number, kind: number): void {
     const { out, model } = this;
-    // Only an entity at rest gets older than the horizon, and for it the age makes no difference.
+    // Only an entity at rest gets older than the horizon, and its whole record is true at any age.
     const age = Math.min(HORIZON_TICKS, model.tick - model.publishedAt[handle]!);
     const isLate = kind === RecordKind.change && age > 0;
     out.writeUnsigned(isLate ? RecordKind.lateChange : kind, 0);

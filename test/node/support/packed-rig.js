@@ -64,10 +64,18 @@ export class Rig {
   }
 
   /** `client.link` may be replaced later. `client.tamper(bytes, direction)` gives the packets to deliver instead. */
-  async connect({ link = {}, view = [0, 0, 0], viewRadius = 0, maxEntities = 1e6, ...extensions } = {}) {
+  async connect({
+    link = {},
+    view = [0, 0, 0],
+    viewRadius = 0,
+    maxEntities = 1e6,
+    maxDatagramBytes = 1200,
+    dialectChoice = "auto",
+    ...extensions
+  } = {}) {
     const board = createBoard();
     board.set([...view, viewRadius], Board.viewX);
-    const client = { link, board, notices: [], refusals: [], tamper: (bytes) => [bytes] };
+    const client = { link, board, maxDatagramBytes, notices: [], refusals: [], tamper: (bytes) => [bytes] };
     const host = {
       now: () => this.now,
       after: (milliseconds, action) => this.#after(milliseconds, action),
@@ -75,7 +83,14 @@ export class Rig {
       dial: () => this.#dial(client),
     };
     const target = { name: "rig", websocket: "ws://127.0.0.1/zone" };
-    const settings = { target, transport: "auto", dialect: "auto", maxEntities, expirySeconds: 2, board };
+    const settings = {
+      target,
+      transport: "auto",
+      dialect: dialectChoice,
+      maxEntities,
+      expirySeconds: 2,
+      board,
+    };
     client.core = new ZoneClient(host, settings, (notice) => client.notices.push(notice), extensions);
     client.stats = client.core.roster.stats;
     client.ids = () =>
@@ -119,7 +134,7 @@ export class Rig {
       listen: (onDatagram) => {
         const send = carry("down", onDatagram);
         client.session = this.service.open({
-          maxDatagramBytes: 1200,
+          maxDatagramBytes: client.maxDatagramBytes,
           bytesPerSecond: Infinity,
           send: (datagrams) => datagrams.forEach(send),
           refuse: (code) => client.refusals.push(code),

@@ -102,7 +102,11 @@ export class PackedEntities {
     if (slot !== NO_SLOT) {
       // An id that left and came back has another handle, and the two records may arrive in either order.
       const holder = this.handlesBySlot[slot]!;
-      if (holder !== handle && this.heardAt[holder]! > this.tick) return true;
+      if (holder !== handle && this.heardAt[holder]! > this.tick) {
+        // Outdated as it is, the record still ends whoever had its handle.
+        this.vacate(handle);
+        return true;
+      }
       if (holder !== handle || writer.peek(slot).kind !== record.class) {
         this.vacate(holder);
         slot = NO_SLOT;
