@@ -97,7 +97,7 @@ describe("CH_PLAYER", () => {
     expect(readCommand(bytes.subarray(4))).toBeUndefined();
   });
 
-  test("a client moves only its own player, which goes when it falls silent", async () => {
+  test("a client moves only its own player, which goes and frees its number when it falls silent", async () => {
     const zone = await start({ dialect: "adr" });
     const [owner, thief, impostor] = await Promise.all([0, 1, 2].map(() => knock(zone.websocket)));
     const places = () => zone.players.map(({ id, body }) => [id, body.x]);
@@ -113,6 +113,11 @@ describe("CH_PLAYER", () => {
     await Promise.all([thief.closed, impostor.closed]);
     expect(thief.refusal.message).toContain("player 500 is taken");
     await eventually(() => expect(places()).toEqual([]));
+
+    // The page comes back while its old connection still lingers.
+    const returned = await knock(zone.websocket);
+    returned.socket.send(heartbeat(500, 5));
+    await eventually(() => expect(places()).toEqual([[2_000_500, 5]]));
   });
 });
 

@@ -1,7 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { Creations } from "../../src/server/players/creations.ts";
 import { PlayerInput } from "../../src/shared/movement.ts";
 import { Board } from "../../src/shared/net-board.ts";
+import { EntityState } from "../../src/shared/wire/encode.ts";
 import { PacketType, typeOf } from "../../src/shared/wire/packed/envelope.ts";
+import { MessageChannel } from "../../src/shared/wire/packed/message-channel.ts";
 import { readReport, writeReport } from "../../src/shared/wire/packed/report.ts";
 import { listSource, Rig } from "./support/packed-rig.js";
 
@@ -95,6 +98,17 @@ describe("an avatar", () => {
     expect([rig.world.count, player.body.vx > 5]).toEqual([1, true]);
   });
 
+  test("answers as quickly after an outage as before it", async () => {
+    const { rig, client, player } = await play();
+    client.link = { loss: 1 };
+    rig.run(40);
+    client.link = {};
+    rig.run(20);
+    client.board[Board.buttons] = 1;
+    rig.run(2);
+    expect(player.input.buttons).toBe(1);
+  });
+
   test("makes knots and assets, within limits, which leave with it", async () => {
     const heard = [];
     const hooks = { onCommand: (_, command) => heard.push(command), onLeave: () => heard.push("left") };
@@ -117,6 +131,21 @@ describe("an avatar", () => {
   });
 });
 
+test("a player's knots never take the ids of another's", () => {
+  const creations = new Creations();
+  const [idle, busy] = [{ body: { x: 1 } }, { body: { x: 2 } }];
+  creations.addKnot(idle, 0, 0);
+  // As after half a million knots.
+  creations.made = 500_000;
+  creations.addKnot(busy, 0, 0);
+  const ids = [0, 1].map((index) => {
+    const entity = new EntityState();
+    creations.read(index, entity);
+    return entity.id;
+  });
+  expect(ids).toEqual([1_500_000, 1_500_001]);
+});
+
 describe("messages", () => {
   test("arrive once and in order, both ways, over a bad link that also repeats", async () => {
     const onMessage = (player, message) => player.send(message.toReversed());
@@ -131,6 +160,52 @@ describe("messages", () => {
       .filter(({ type }) => type === "message")
       .map(({ bytes }) => bytes.toReversed());
     expect(echoes).toEqual(sent);
+  });
+
+  test("and commands may be sent once the zone is live, even if its offer is still on the way", async () => {
+    const heard = [];
+    const hooks = {
+      onMessage: (_, [byte]) => heard.push(byte),
+      onCommand: (_, { type }) => heard.push(type),
+    };
+    const rig = new Rig(listSource([], hooks));
+    const client = await rig.connect({ link: { delayMs: 800 }, dialectChoice: "packed" });
+    client.core.pilot.play(ANYWHERE);
+    while (!client.notices.some(({ status }) => status?.state === "live")) rig.run(1);
+    client.core.sendMessage(Uint8Array.of(7));
+    client.core.pilot.queueCommand({ type: "ragdoll" });
+    rig.run(100);
+    expect(heard).toEqual([7, "ragdoll"]);
+  });
+
+  test("that fill a narrow link for a while do not hold up the entities", async () => {
+    const entity = { id: 1, position: { x: 0 } };
+    const rig = new Rig(listSource([entity]));
+    const client = await rig.connect({ link: { bytesPerSecond: 40_000, delayMs: 30 } });
+    client.core.pilot.play(ANYWHERE);
+    rig.run(10);
+    for (let left = 400; left > 0; left--) rig.world.players.playing[0].send(new Uint8Array(1000));
+    const lags = [];
+    for (let tick = 1; tick <= 600; tick++) {
+      entity.position.x = tick;
+      rig.run(1);
+      lags.push(tick - client.core.inspect(1).position[0]);
+    }
+    expect(Math.max(...lags)).toBeLessThan(20);
+    expect(client.notices.filter(({ type }) => type === "message")).toHaveLength(400);
+  });
+
+  test("keep their order when their numbers wrap", () => {
+    const heard = [];
+    const sender = new MessageChannel(() => {});
+    const receiver = new MessageChannel((_, [byte]) => heard.push(byte));
+    for (let number = 0; number < 66_000; number++) {
+      sender.queue(0, Uint8Array.of(number % 251));
+      if (number % 50 !== 49) continue;
+      for (const packet of sender.takeDue(number, 1, 64).reverse()) receiver.receive(packet);
+      sender.acknowledge(receiver.received);
+    }
+    expect([heard.length, heard.every((byte, number) => byte === number % 251)]).toEqual([66_000, true]);
   });
 
   test("are limited in size and in number", async () => {

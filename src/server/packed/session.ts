@@ -98,7 +98,7 @@ export class PackedSession implements Session {
   }
 
   send(): void {
-    const { view, line, flight, replica, budget, player } = this;
+    const { view, line, flight, replica, player } = this;
     const { model, handles, settings } = this.service;
     const now = this.service.now();
     if (now - this.answeredAt > settings.evictAfterMs) line.close();
@@ -108,14 +108,15 @@ export class PackedSession implements Session {
       replica.settledTick = (flight.oldest?.tick ?? model.tick) - 1;
       replica.follow(view, player.isPlaying ? handles.find(player.id) : NO_HANDLE);
       const messages = this.takeMessages(now);
-      const packets: Uint8Array[] = [];
+      // A full link drops the end of a burst, and only state packets show that it is full. So one message
+      // leads, to keep those moving, and the rest come last.
+      const packets = messages.splice(0, 1);
       if (player.isPlaying) {
         packets.push(
           AVATAR.write({ ...player.body, tick: model.tick, id: player.id, input: this.inputs.applied }),
         );
       }
       this.addState(packets, view, now);
-      // Last, because a full link drops the end of a burst, and only state packets show that it is full.
       packets.push(...messages);
       this.spend(packets);
       line.send(packets);

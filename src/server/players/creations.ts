@@ -63,7 +63,15 @@ export class Creations {
 
   private add(firstId: number, { x, y, z }: Vec3, rest: Omit<Creation, "id" | keyof Vec3>): void {
     this.makeRoom(CREATIONS_PER_PLAYER, ({ maker }) => maker === rest.maker);
-    this.all.push({ ...rest, id: firstId + ID_COUNT + (this.made++ % ID_COUNT), x, y, z });
+    if (this.all.length >= ID_COUNT) return;
+    let id = this.nextId(firstId);
+    // One busy player goes round all the ids in an hour, and must not take over another's.
+    while (this.made > ID_COUNT && this.all.some((other) => other.id === id)) id = this.nextId(firstId);
+    this.all.push({ ...rest, id, x, y, z });
+  }
+
+  private nextId(firstId: number): number {
+    return firstId + ID_COUNT + (this.made++ % ID_COUNT);
   }
 
   private makeRoom(limit: number, counts: (creation: Creation) => boolean): void {

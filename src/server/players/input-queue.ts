@@ -5,14 +5,17 @@ import type { Players } from "./players.ts";
 
 /** A player earns one input a tick, and may save up this many, so sending faster gains nothing. */
 const MAX_CREDIT = 10;
+/** Inputs that wait for this long were not merely uneven: their time has passed. */
+const MAX_TICKS_BEHIND = 10;
 const IDLE = new PlayerInput();
 
 /** One player's numbered inputs, each applied once and in order. */
 export class InputQueue {
-  /** The number of the last that was applied. */
+  /** The number of the last that was applied or given up. */
   applied = 0;
   private readonly waiting: { number: number; input: PlayerInput }[] = [];
   private credit = 0;
+  private ticksBehind = 0;
 
   /** Reports repeat their inputs until they have been applied. */
   add(newest: number, inputs: PlayerInput[]): void {
@@ -34,5 +37,15 @@ export class InputQueue {
     }
     // A silent player must not hang in the air.
     for (; this.credit > MAX_CREDIT; this.credit--) players.move(player, IDLE);
+    this.dropBacklog();
+  }
+
+  /** Inputs come as fast as they are applied, so what piles up in an outage would delay all the rest for good. */
+  private dropBacklog(): void {
+    const { waiting } = this;
+    this.ticksBehind = waiting.length === 0 ? 0 : this.ticksBehind + 1;
+    if (this.ticksBehind <= MAX_TICKS_BEHIND) return;
+    this.applied = waiting.at(-1)!.number;
+    waiting.length = 0;
   }
 }

@@ -42,6 +42,7 @@ export class RecordService implements Service {
 
 class RecordSession implements Session {
   /** Its first command decides who a client is, for good. */
+  private id: number | undefined;
   private player: Player | undefined;
   private heardAt = 0;
   private probes = 0;
@@ -65,8 +66,10 @@ class RecordSession implements Session {
     const record = readCommand(bytes);
     if (record === undefined || !isInWorld(record.body)) return false;
     const id = FIRST_PLAYER_ID + record.player;
+    this.id ??= id;
+    if (id !== this.id) return false;
     this.player ??= this.claim(id);
-    if (this.player?.id !== id) return false;
+    if (this.player === undefined) return false;
     this.heardAt = tick;
     players.setPlaying(this.player, true);
     copyBody(record.body, this.player.body);
@@ -74,9 +77,12 @@ class RecordSession implements Session {
     return true;
   }
 
+  /** Its number is freed too: a connection that a page has left can linger, while the page wants to play again. */
   dropSilentPlayer(): void {
     const { players, tick } = this.world;
-    if (this.player && tick - this.heardAt > PLAYER_SILENCE_TICKS) players.setPlaying(this.player, false);
+    if (this.player === undefined || tick - this.heardAt <= PLAYER_SILENCE_TICKS) return;
+    players.unseat(this.player);
+    this.player = undefined;
   }
 
   send(feed: Feed): void {

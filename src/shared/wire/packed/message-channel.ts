@@ -34,14 +34,20 @@ export class MessageChannel {
     this.unacknowledged.push({ packet: MESSAGE.write({ number, kind }, bytes), sentAt: -Infinity });
   }
 
-  /** Up to `limit` packets to send now: new messages, and those unanswered for `patienceMs`. */
-  takeDue(now: number, patienceMs: number, limit: number): Uint8Array[] {
-    const due = this.unacknowledged
-      .slice(0, WINDOW)
-      .filter(({ sentAt }) => now - sentAt >= patienceMs)
-      .slice(0, limit);
-    for (const message of due) message.sentAt = now;
-    return due.map(({ packet }) => packet);
+  /**
+   * Up to `limit` packets to send now: new messages, and those unanswered for `patienceMs`.
+   * The last may overrun `bytes`.
+   */
+  takeDue(now: number, patienceMs: number, limit: number, bytes = Infinity): Uint8Array[] {
+    const due: Uint8Array[] = [];
+    for (const message of this.unacknowledged.slice(0, WINDOW)) {
+      if (due.length === limit || bytes <= 0) break;
+      if (now - message.sentAt < patienceMs) continue;
+      message.sentAt = now;
+      bytes -= message.packet.length;
+      due.push(message.packet);
+    }
+    return due;
   }
 
   acknowledge(received: number): void {

@@ -11,7 +11,8 @@ import {
   unknownVersion,
   versionOf,
 } from "../../../shared/wire/packed/envelope.ts";
-import { readRefusal } from "../../../shared/wire/packed/packets.ts";
+import { MessageChannel } from "../../../shared/wire/packed/message-channel.ts";
+import { MessageKind, readRefusal } from "../../../shared/wire/packed/packets.ts";
 import { packError } from "../../../shared/worker-contract.ts";
 import { type DialectChoice, TICKS_PER_SECOND, type ZoneEntity } from "../../../shared/zone-terms.ts";
 import { ChangeLog } from "./change-log.ts";
@@ -47,6 +48,9 @@ export class ZoneClient {
   private packed: PackedLink | undefined;
   private choice: DialectChoice = "auto";
   private isLinkPacked = false;
+  /** A link counts as live after a short silence, which on a slow one is before the zone's offer has come. */
+  private mayBePacked = false;
+  private messages = this.openMessages();
   private isLive = false;
   private heardAt = 0;
   private reported = { dialect: null as string | null, avatar: null as number | null, hasChanges: false };
@@ -95,7 +99,7 @@ export class ZoneClient {
   }
 
   sendMessage(bytes: Uint8Array): void {
-    if (this.isLive && this.isLinkPacked) this.packed?.queueMessage(bytes);
+    if (this.isLive && this.mayBePacked) this.messages.queue(MessageKind.game, bytes);
     else {
       const problem = this.isLive ? "This zone's dialect has no messages." : "The zone is not live.";
       throw new SkeinError("bad-argument", problem, "Send messages to a packed zone, after `whenLive`.");
@@ -113,10 +117,18 @@ export class ZoneClient {
 
   private readonly send = (bytes: Uint8Array): void => this.connection.send(bytes);
 
+  private openMessages(): MessageChannel {
+    return new MessageChannel((kind, bytes) => {
+      if (kind === MessageKind.game) this.notify({ type: "message", bytes });
+    });
+  }
+
   private startLink({ dialect }: ZoneAddress): void {
     // The automatic choice cannot detect `xr-grid`, but a shard list can name it.
     this.choice = this.settings.dialect === "auto" ? (dialect ?? "auto") : this.settings.dialect;
     this.isLinkPacked = false;
+    this.mayBePacked = !this.extensions.dialect && (this.choice === "auto" || this.choice === "packed");
+    this.messages = this.openMessages();
     this.pilot.forgetAvatar();
     // A packed zone names no removals from before this link, so nothing of the last may stay.
     if (this.packed !== undefined) this.dropPacked();
@@ -133,12 +145,15 @@ export class ZoneClient {
       this.connection.fail(readRefusal(bytes));
     else if (this.isLinkPacked) this.packed?.receive(bytes, now);
     else if (typeOf(bytes) === PacketType.offer && isPacket(bytes)) this.answerOffer(bytes, now);
-    else if (choice !== "packed") this.ingest.receive(bytes, now);
-    else this.ingest.reject(bytes, () => wrongDialect("does not offer", "packed"));
+    else if (choice === "packed") this.ingest.reject(bytes, () => wrongDialect("does not offer", "packed"));
+    else {
+      this.mayBePacked = false;
+      this.ingest.receive(bytes, now);
+    }
   }
 
   private answerOffer(offer: Uint8Array, now: number): void {
-    const { roster, pilot, send, choice } = this;
+    const { roster, pilot, send, choice, messages } = this;
     if (choice !== "auto" && choice !== "packed") this.connection.fail(wrongDialect("speaks", choice));
     else if (versionOf(offer) !== PACKED_VERSION)
       this.connection.fail(unknownVersion("zone", versionOf(offer)));
@@ -147,9 +162,8 @@ export class ZoneClient {
       roster.stats.dialect = "packed";
       pilot.forgetAvatar();
       this.reportChanges();
-      const onMessage = (bytes: Uint8Array) => this.notify({ type: "message", bytes });
-      this.packed = new PackedLink({ roster, pilot, board: this.settings.board, send, onMessage });
-      this.isLinkPacked = true;
+      this.packed = new PackedLink({ roster, pilot, board: this.settings.board, send, messages });
+      this.isLinkPacked = this.mayBePacked = true;
       this.packed.flush(now);
     }
   }
@@ -171,7 +185,7 @@ export class ZoneClient {
     if (this.isLive && packed !== undefined) {
       pilot.predict(this.roster, this.tickDue);
       packed.flush(now);
-    } else if (this.isLive) pilot.dictate(this.send);
+    } else if (this.isLive && this.choice !== "packed") pilot.dictate(this.send);
     this.reportChanges();
     this.tickDue += TICK_MS;
     this.cancelTick = host.after(Math.max(0, this.tickDue - host.now()), this.tick);

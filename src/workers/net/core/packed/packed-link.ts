@@ -8,7 +8,7 @@ import {
   typeOf,
   versionOf,
 } from "../../../../shared/wire/packed/envelope.ts";
-import { MessageChannel } from "../../../../shared/wire/packed/message-channel.ts";
+import type { MessageChannel } from "../../../../shared/wire/packed/message-channel.ts";
 import { AVATAR, MessageKind } from "../../../../shared/wire/packed/packets.ts";
 import { writeReport } from "../../../../shared/wire/packed/report.ts";
 import { StateReader } from "../../../../shared/wire/packed/state-reader.ts";
@@ -28,8 +28,8 @@ export interface PackedLinkParts {
   roster: Roster;
   pilot: Pilot;
   board: Float64Array;
+  messages: MessageChannel;
   send(bytes: Uint8Array): void;
-  onMessage(bytes: Uint8Array): void;
 }
 
 /** The client's side of one connection to a packed zone. */
@@ -45,9 +45,7 @@ export class PackedLink {
   constructor(private readonly parts: PackedLinkParts) {
     this.entities = new PackedEntities(parts.roster);
     this.clock = new ZoneClock(parts.board);
-    this.messages = new MessageChannel((kind, bytes) => {
-      if (kind === MessageKind.game) parts.onMessage(bytes);
-    });
+    this.messages = parts.messages;
   }
 
   receive(bytes: Uint8Array, now: number): void {
@@ -64,10 +62,6 @@ export class PackedLink {
         "The zone repairs a loss by itself. If it goes on, check that the zone speaks packed.",
       ),
     );
-  }
-
-  queueMessage(bytes: Uint8Array): void {
-    this.messages.queue(MessageKind.game, bytes);
   }
 
   /** Once a tick: reports to the zone, and sends the messages that are due. */
