@@ -16,6 +16,11 @@ export function isNear(x: number, y: number, z: number): boolean {
   return (x | 0) === x && (y | 0) === y && (z | 0) === z;
 }
 
+/** The same test on the bits of one 32-bit float, which is cheaper. 0x48000000 is 2^17 m. */
+export function isNearFloat(bits: number): boolean {
+  return (bits & 0x7fffffff) < 0x48000000;
+}
+
 /** `high` holds all three axes. */
 export function toMetres(low: number, high: number, axis: number): number {
   return (((high << (SPARE_BITS - axis * HIGH_BITS)) >> SPARE_BITS) * WORD + low) / UNITS_PER_METRE;

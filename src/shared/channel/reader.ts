@@ -1,7 +1,10 @@
 import { type ChannelBuffer, type Header, NO_KIND } from "./header.ts";
 import { Ring } from "./ring.ts";
-import { PAGE_RECORDS, PAGE_WORDS, SEGMENT_PAGES } from "./segment.ts";
+import { PAGE_RECORDS, PAGE_WORDS } from "./segment.ts";
 import { PoseTable } from "./table.ts";
+
+/** 8 MB. Chromium uploads less than 4 MB by a path that is several times slower for each byte. */
+const PAGES_PER_UPLOAD = 512;
 
 /** Where a reader delivers: the GPU's copy of the table. */
 export interface PoseSink {
@@ -29,7 +32,6 @@ export class PoseReader {
   /** Every page is stale, those whose buffers are still on their way too. */
   private isAllStale = false;
   private stalePages: number[] = [];
-  private scratch: Int32Array | undefined;
 
   attach(announced: ChannelBuffer): void {
     this.received++;
@@ -98,17 +100,17 @@ export class PoseReader {
 
   private copyStalePages(header: Header, sink: PoseSink): void {
     this.readDirectory(header, sink);
-    this.scratch ??= new Int32Array(SEGMENT_PAGES * PAGE_WORDS);
+    const scratch = new Int32Array(Math.min(PAGES_PER_UPLOAD, this.stalePages.length) * PAGE_WORDS);
     const contended: number[] = [];
     let copied = 0;
     for (const page of this.stalePages) {
-      if (!this.table.tryCopyPage(page, this.scratch, copied * PAGE_WORDS)) contended.push(page);
-      else if (++copied === SEGMENT_PAGES) {
-        sink.write(this.scratch, 0, copied * PAGE_RECORDS, true);
+      if (!this.table.tryCopyPage(page, scratch, copied * PAGE_WORDS)) contended.push(page);
+      else if (++copied === PAGES_PER_UPLOAD) {
+        sink.write(scratch, 0, copied * PAGE_RECORDS, true);
         copied = 0;
       }
     }
-    if (copied > 0) sink.write(this.scratch, 0, copied * PAGE_RECORDS, true);
+    if (copied > 0) sink.write(scratch, 0, copied * PAGE_RECORDS, true);
     this.stalePages = contended;
   }
 

@@ -1,5 +1,5 @@
 import type { Quat, Vec3 } from "../vectors.ts";
-import { highBits, isNear, toMetres, toUnits } from "./fixed-point.ts";
+import { highBits, isNear, isNearFloat, toMetres, toUnits } from "./fixed-point.ts";
 import { bitsToHalf, fromHalf, HALF_ONE, toHalf } from "./half.ts";
 import {
   ALIVE,
@@ -120,13 +120,12 @@ export class PoseRow {
     let from = MOTION_FLOATS * first;
     let at = this.at;
     for (let done = 0; done < count; done++, from += MOTION_FLOATS, at += RECORD_WORDS) {
-      const x = toUnits(motions[from]!);
-      const y = toUnits(motions[from + 1]!);
-      const z = toUnits(motions[from + 2]!);
-      if (!isNear(x, y, z) || (words[at + IDENTITY]! & (ALIVE | IS_FAR)) !== ALIVE) return done;
-      words[at + PLACE] = x;
-      words[at + PLACE + 1] = y;
-      words[at + PLACE + 2] = z;
+      const isNearby =
+        isNearFloat(bits[from]!) && isNearFloat(bits[from + 1]!) && isNearFloat(bits[from + 2]!);
+      if (!isNearby || (words[at + IDENTITY]! & (ALIVE | IS_FAR)) !== ALIVE) return done;
+      words[at + PLACE] = toUnits(motions[from]!);
+      words[at + PLACE + 1] = toUnits(motions[from + 1]!);
+      words[at + PLACE + 2] = toUnits(motions[from + 2]!);
       words[at + MOTION] = bitsToHalf(bits[from + 3]!) | (bitsToHalf(bits[from + 6]!) << 16);
       words[at + MOTION + 1] = bitsToHalf(bits[from + 4]!) | (bitsToHalf(bits[from + 7]!) << 16);
       words[at + MOTION + 2] = bitsToHalf(bits[from + 5]!) | (bitsToHalf(bits[from + 8]!) << 16);
