@@ -195,6 +195,17 @@ describe("messages", () => {
     expect(client.notices.filter(({ type }) => type === "message")).toHaveLength(400);
   });
 
+  test("get through a narrow link from the page", async () => {
+    let heard = 0;
+    const { rig, client } = await play(
+      { onMessage: () => heard++ },
+      { link: { bytesPerSecond: 10_000, delayMs: 30 } },
+    );
+    for (let left = 80; left > 0; left--) client.core.sendMessage(new Uint8Array(1000));
+    rig.run(800);
+    expect(heard).toBe(80);
+  });
+
   test("keep their order when their numbers wrap", () => {
     const heard = [];
     const sender = new MessageChannel(() => {});

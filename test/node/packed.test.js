@@ -164,6 +164,28 @@ describe("a swarm", () => {
     expect(errorsOf(rig, slow)[2970]).toBeLessThan(0.05);
   });
 
+  test.each([
+    ["grows longer", { delayMs: 300 }],
+    ["has much jitter", { delayMs: 100, jitterMs: 300 }],
+  ])("is back within the tolerance on a link that %s", async (_, link) => {
+    const rig = new Rig(new Swarm(500, 1));
+    const client = await rig.connect();
+    rig.run(40);
+    client.link = link;
+    rig.run(800);
+    expect(rig.service.model.tolerance).toBe(0.03);
+  });
+
+  test("has its tolerance tightened again when the only client's link widens", async () => {
+    const rig = new Rig(new Swarm(1500, 1));
+    const client = await rig.connect({ link: { bytesPerSecond: 10_000 } });
+    rig.run(200);
+    expect(rig.service.model.tolerance).toBeGreaterThan(0.1);
+    client.link = {};
+    rig.run(250);
+    expect(rig.service.model.tolerance).toBe(0.03);
+  });
+
   test("that no client can keep up with gets a looser tolerance, within the budget", async () => {
     const rig = new Rig(new Swarm(3000, 4), { bytesPerSecond: 60_000 });
     const client = await rig.connect();

@@ -11,6 +11,8 @@ const BACK_OFF = 0.85;
 const DEEPEST_CUT = 0.5;
 /** How fast the shortest round trip is forgotten, in case the route changes. */
 const FORGETTING_MS_PER_ROUND = 2;
+/** A queue shrinks within this many round trips of sending less than the link carries. */
+const DRAINING_ROUND_TRIPS = 3;
 
 /** How many bytes a second one client's link carries: it rises while it is used, and falls when a queue forms. */
 export class LinkBudget {
@@ -20,6 +22,8 @@ export class LinkBudget {
   private shortestMs = Infinity;
   /** Counts of packets since loss was last judged, which may be several rounds ago. */
   private fates = { arrived: 0, lost: 0 };
+  /** Since when the rate has been below what the link carries without the queue shrinking. */
+  private draining: { since: number; fromMs: number } | undefined;
   private growth = FIRST_GROWTH;
   private round: ReturnType<typeof newRound>;
 
@@ -35,7 +39,8 @@ export class LinkBudget {
     if (this.shortestMs === Infinity) this.roundTripMs = milliseconds;
     this.spreadMs += (Math.abs(milliseconds - this.roundTripMs) - this.spreadMs) / 4;
     this.roundTripMs += (milliseconds - this.roundTripMs) / 8;
-    this.shortestMs = Math.min(this.shortestMs, milliseconds);
+    // Smoothed: on a link with jitter, all the others would look queued beside one lucky packet.
+    this.shortestMs = Math.min(this.shortestMs, this.roundTripMs);
     this.round.shortestMs = Math.min(this.round.shortestMs, milliseconds);
   }
 
@@ -63,14 +68,25 @@ export class LinkBudget {
     const isLossy = canJudge && lost > HEAVY_LOSS * (arrived + lost);
     if (canJudge) this.fates = { arrived: 0, lost: 0 };
     let rate = this.bytesPerSecond;
-    if (isLossy || round.shortestMs - this.shortestMs > QUEUE_MS + busyMs) {
-      const carried = (1000 * round.delivered) / elapsed;
+    const carried = (1000 * round.delivered) / elapsed;
+    const hasQueue = round.shortestMs - this.shortestMs > QUEUE_MS + busyMs;
+    if (isLossy || hasQueue) {
       rate = Math.max(DEEPEST_CUT * rate, Math.min(rate, BACK_OFF * carried));
       this.growth = GROWTH;
     } else if (round.wasShort) rate *= this.growth;
     this.bytesPerSecond = Math.min(this.limit, Math.max(LEAST_BYTES_PER_SECOND, rate));
+    if (!hasQueue) this.draining = undefined;
+    else if (rate <= carried) this.watchQueue(now);
     this.shortestMs += FORGETTING_MS_PER_ROUND;
     this.round = newRound(now);
+  }
+
+  /** A delay that sending less does not shorten is the route's own, and must not starve the client. */
+  private watchQueue(now: number): void {
+    const { shortestMs } = this.round;
+    if (this.draining === undefined || shortestMs < this.draining.fromMs - QUEUE_MS / 2) {
+      this.draining = { since: now, fromMs: shortestMs };
+    } else if (now - this.draining.since > DRAINING_ROUND_TRIPS * shortestMs) this.shortestMs = shortestMs;
   }
 }
 

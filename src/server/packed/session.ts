@@ -32,6 +32,7 @@ const MESSAGES_PER_TICK = 32;
 const MESSAGE_SHARE = 0.75;
 /** Leaves room in the budget for headers. */
 const RECORD_SHARE = 0.96;
+const CRAMPED_LOAD = 0.5;
 const MAX_U16 = 0xffff;
 
 /** One client of a packed zone. */
@@ -141,14 +142,16 @@ export class PackedSession implements Session {
   /** Always at least one packet, which keeps the client's clock and shows up the loss of those before. */
   private addState(packets: Uint8Array[], view: View, now: number): void {
     const { flight, replica, budget, line } = this;
-    const { chooser, writer, model, tickStartedAt, tickMs } = this.service;
+    const { chooser, writer, model, settings, tickStartedAt, tickMs } = this.service;
     const isStalled =
       line.isBusy || now - (flight.oldest?.sentAt ?? now) > budget.roundTripMs + tickMs + STALL_MS;
     const tickBytes = budget.bytesPerSecond / TICKS_PER_SECOND;
     if (isStalled) chooser.count = 0;
     else chooser.choose(replica, view, 8 * RECORD_SHARE * Math.max(0, tickBytes - this.overspentBytes));
     this.load = isStalled ? Infinity : replica.changedBits / (8 * tickBytes);
-    budget.adjust(now, !isStalled && (chooser.isShort || this.messageBytes <= 0), tickMs);
+    // A loosened tolerance makes everything fit, and would keep the budget from ever growing again.
+    const isCramped = model.tolerance > settings.toleranceMetres && this.load > CRAMPED_LOAD;
+    budget.adjust(now, !isStalled && (chooser.isShort || isCramped || this.messageBytes <= 0), tickMs);
 
     const stamp = {
       sequence: 0,

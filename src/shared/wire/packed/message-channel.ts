@@ -5,6 +5,8 @@ import { MESSAGE } from "./packets.ts";
 /** How many messages may be on their way, and so how many a receiver must hold out of order. */
 const WINDOW = 64;
 const MAX_QUEUED = 1024;
+/** After so many tries the oldest goes alone, since the others may be what fills the link. */
+const TRIES_IN_COMPANY = 2;
 const NUMBER_MASK = 0xffff;
 
 /** One end of an ordered, reliable stream of messages over packets that may be lost or reordered. */
@@ -14,6 +16,7 @@ export class MessageChannel {
   private readonly early = new Map<number, { kind: number; bytes: Uint8Array }>();
   private readonly unacknowledged: { packet: Uint8Array; sentAt: number }[] = [];
   private acknowledged = 0;
+  private triesOfOldest = 0;
 
   constructor(private readonly deliver: (kind: number, bytes: Uint8Array) => void) {}
 
@@ -40,10 +43,12 @@ export class MessageChannel {
    */
   takeDue(now: number, patienceMs: number, limit: number, bytes = Infinity): Uint8Array[] {
     const due: Uint8Array[] = [];
-    for (const message of this.unacknowledged.slice(0, WINDOW)) {
+    const candidates = this.unacknowledged.slice(0, this.triesOfOldest > TRIES_IN_COMPANY ? 1 : WINDOW);
+    for (const message of candidates) {
       if (due.length === limit || bytes <= 0) break;
       if (now - message.sentAt < patienceMs) continue;
       message.sentAt = now;
+      if (message === candidates[0]) this.triesOfOldest++;
       bytes -= message.packet.length;
       due.push(message.packet);
     }
@@ -55,6 +60,7 @@ export class MessageChannel {
     if (count > Math.min(WINDOW, this.unacknowledged.length)) return;
     this.unacknowledged.splice(0, count);
     this.acknowledged = received;
+    if (count > 0) this.triesOfOldest = 0;
   }
 
   /** False if the packet is malformed. */
