@@ -62,7 +62,9 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
     super(runtime, EXTRAPOLATED);
     this.settings = settings;
     this.board = settings.board;
+    document.addEventListener("visibilitychange", this.releaseControls);
     this.cleanups?.push(runtime.on("frame", this.exchange), () => {
+      document.removeEventListener("visibilitychange", this.releaseControls);
       runtime.withdraw(this);
       this.setStatus({ ...this.status, state: "closed", transport: null });
     });
@@ -177,6 +179,12 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
     board[Board.buttons] = player?.buttons ?? 0;
     playout?.follow(frame);
     if (playout !== undefined) layer.setRule(playout);
+  };
+
+  /** A hidden page has no frames, so a key that was held would stay held. The next frame sets them again. */
+  private readonly releaseControls = (): void => {
+    this.board.fill(0, Board.moveX, Board.moveX + 3);
+    this.board[Board.buttons] = 0;
   };
 
   private useDialect(dialect: string): void {
