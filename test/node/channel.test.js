@@ -215,6 +215,26 @@ describe("the channel", () => {
     expect(reader.overflows).toBe(0);
   });
 
+  test("shares a huge catch-up among frames, unless it is overtaken", () => {
+    const { writer, reader, mirror, drain } = openChannel({ ringRecords: 4 });
+    const moveAll = (x) => {
+      for (let id = 0; id < 140_000; id++) writer.edit(x === 1 ? writer.spawn(id, 0) : id).setPosition(at(x));
+      drain(writer.commit());
+    };
+    const seen = () => [
+      read(mirror.at(0), "Position").x,
+      read(mirror.at(139_999), "Position").x,
+      reader.isCurrent,
+    ];
+    moveAll(1);
+    expect(seen()).toEqual([1, 0, false]);
+    drain();
+    expect(seen()).toEqual([1, 1, true]);
+    moveAll(2);
+    moveAll(3);
+    expect(seen()).toEqual([3, 3, true]);
+  });
+
   test("refills an empty sink with entities that are at rest", () => {
     const { writer, reader, drain } = openChannel();
     for (let id = 0; id < 3; id++) writer.edit(writer.spawn(id, id)).setPosition(at(id));

@@ -3,7 +3,10 @@ import { Ring } from "./ring.ts";
 import { PAGE_RECORDS, PAGE_WORDS } from "./segment.ts";
 import { PoseTable } from "./table.ts";
 
-/** 8 MB. Chromium uploads less than 4 MB by a path that is several times slower for each byte. */
+/**
+ * 8 MB: Chromium uploads less than 4 MB by a path that is several times slower for each byte. It is also a
+ * frame's share of a catch-up, since copying a huge table at once would let the ring overflow again.
+ */
 const PAGES_PER_UPLOAD = 512;
 
 /** Where a reader delivers: the GPU's copy of the table. */
@@ -67,6 +70,8 @@ export class PoseReader {
     if (header.announced > this.received) return;
 
     if (overflowed) this.skipBacklog(header);
+    // Where frames are so slow that a catch-up is overtaken, sharing it out would never reach the last pages.
+    const share = this.isAllStale && this.stalePages.length > 0 ? Infinity : PAGES_PER_UPLOAD;
     if (this.isAllStale) {
       // Until the ring reopened, the writer could fill a new segment that only the table tells of.
       if (header.announced > this.received) return;
@@ -74,7 +79,7 @@ export class PoseReader {
       this.isAllStale = false;
     }
     const snap = this.stalePages.length > 0 && !this.rings[0]!.isAheadOfTable;
-    if (snap) this.copyStalePages(header, sink);
+    if (snap) this.copyStalePages(header, sink, share);
 
     // The pages may be of different batches. The ring, replayed over them, brings all to the same one.
     const newest = this.rings[this.rings.length - 1]!;
@@ -98,20 +103,18 @@ export class PoseReader {
     this.isAllStale = true;
   }
 
-  private copyStalePages(header: Header, sink: PoseSink): void {
+  private copyStalePages(header: Header, sink: PoseSink, share: number): void {
     this.readDirectory(header, sink);
     const scratch = new Int32Array(Math.min(PAGES_PER_UPLOAD, this.stalePages.length) * PAGE_WORDS);
-    const contended: number[] = [];
     let copied = 0;
-    for (const page of this.stalePages) {
-      if (!this.table.tryCopyPage(page, scratch, copied * PAGE_WORDS)) contended.push(page);
+    for (const page of this.stalePages.splice(0, share)) {
+      if (!this.table.tryCopyPage(page, scratch, copied * PAGE_WORDS)) this.stalePages.push(page);
       else if (++copied === PAGES_PER_UPLOAD) {
         sink.write(scratch, 0, copied * PAGE_RECORDS, true);
         copied = 0;
       }
     }
     if (copied > 0) sink.write(scratch, 0, copied * PAGE_RECORDS, true);
-    this.stalePages = contended;
   }
 
   private readDirectory(header: Header, sink: PoseSink): void {
