@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Pose } from "../../src/main/index.ts";
 import { connectZone } from "../../src/main/net/index.ts";
+import { Board } from "../../src/shared/net-board.ts";
 import { bare, framed } from "../support/records.js";
 import { BACKENDS, isGreen, isRed, noticeOnPage, openStage, square, startServer } from "./stage.js";
 
@@ -143,6 +144,16 @@ describe("a zone", () => {
     });
     await zone.whenLive();
     expect(zone.status.transport).toBe("websocket");
+  });
+
+  test("releases a player's controls when the page is hidden, until its next frame", async () => {
+    const { zone, shoot } = await join([]);
+    zone.play().move.set(1, 0, 0);
+    const moveSeenByWorker = () => zone.board[Board.moveX];
+    await shoot();
+    expect(moveSeenByWorker()).toBe(1);
+    document.dispatchEvent(new Event("visibilitychange"));
+    expect(moveSeenByWorker()).toBe(0);
   });
 
   test("refuses bad arguments by name", async () => {
