@@ -1,9 +1,6 @@
-import { ENTITY_CLASSES, type ZoneEntity } from "../shared/zone-terms.ts";
+import { className, type ZoneEntity } from "../shared/zone-terms.ts";
 
 const HEADINGS = ["id", "class", "owner", "position (m)", "velocity (m/s)"];
-const CLASS_NAMES = new Map<number, string>(
-  Object.entries(ENTITY_CLASSES).map(([name, number]) => [number, name]),
-);
 
 /** A line for each entity, under a line of headings. */
 export function entityTable(entities: ZoneEntity[]): string[] {
@@ -22,6 +19,6 @@ export function entityTable(entities: ZoneEntity[]): string[] {
 
 function cellsOf(entity: ZoneEntity): string[] {
   const vector = (values: number[]) => values.map((value) => Number(value.toFixed(4))).join(", ");
-  const className = CLASS_NAMES.get(entity.class) ?? `${entity.class}`;
-  return [`${entity.id}`, className, `${entity.owner}`, vector(entity.position), vector(entity.velocity)];
+  const name = className(entity.class) ?? `${entity.class}`;
+  return [`${entity.id}`, name, `${entity.owner}`, vector(entity.position), vector(entity.velocity)];
 }

@@ -22,6 +22,14 @@ export const ENTITY_CLASSES = { npc: 0, player: 1, prop: 2, effect: 3, bone: 4, 
 /** A class by name, or by its number on the wire (0 to 255). */
 export type EntityClass = keyof typeof ENTITY_CLASSES | number;
 
+const CLASS_NAMES = new Map<number, string>(
+  Object.entries(ENTITY_CLASSES).map(([name, number]) => [number, name]),
+);
+
+export function className(entityClass: number): string | undefined {
+  return CLASS_NAMES.get(entityClass);
+}
+
 export function classNumber(entityClass: EntityClass): number {
   if (typeof entityClass === "number") return checkInteger("The entity class", entityClass, 0, 255);
   if (Object.hasOwn(ENTITY_CLASSES, entityClass)) return ENTITY_CLASSES[entityClass];

@@ -7,6 +7,7 @@ import type { Observation, ObserveRequest, ObserveResult, Observer } from "../..
 import { meanAndP99 } from "../../shared/summarise.ts";
 import { packError } from "../../shared/worker-contract.ts";
 import { createRuntime } from "../create-runtime.ts";
+import { readPixels } from "../gpu/read-pixels.ts";
 import { connectZone, type Zone } from "../net/zone.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -89,14 +90,8 @@ async function copyToPlainCanvas(): Promise<void> {
   runtime.stop();
   renderer.setOutputRenderTarget(target);
   runtime.render();
-  const pixels = await renderer.readRenderTargetPixelsAsync(target, 0, 0, width, height);
-
   const picture = new ImageData(width, height);
-  // WebGPU pads each row but the last.
-  const rowBytes = (pixels.length - 4 * width) / (height - 1);
-  for (let row = 0; row < height; row++) {
-    picture.data.set(pixels.subarray(row * rowBytes, row * rowBytes + 4 * width), 4 * width * row);
-  }
+  picture.data.set(await readPixels(renderer, target));
   const plain = canvas.cloneNode() as HTMLCanvasElement;
   plain.getContext("2d")!.putImageData(picture, 0, 0);
   canvas.replaceWith(plain);

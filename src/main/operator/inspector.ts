@@ -1,4 +1,4 @@
-import { ENTITY_CLASSES, type ZoneEntity } from "../../shared/zone-terms.ts";
+import { className, type ZoneEntity } from "../../shared/zone-terms.ts";
 import { element } from "../dom.ts";
 import type { Zone } from "../net/zone.ts";
 
@@ -62,11 +62,9 @@ export class Inspector {
 function describe(record: ZoneEntity): Record<string, string> {
   const vector = (values: number[], unit: string) =>
     `${values.map((value) => value.toFixed(2)).join(", ")} ${unit}`;
-  const [className = "unknown"] =
-    Object.entries(ENTITY_CLASSES).find(([, number]) => number === record.class) ?? [];
   const usedWords = record.payload.slice(0, Math.max(1, record.payload.findLastIndex(Boolean) + 1));
   return {
-    Class: `${record.class} (${className})`,
+    Class: `${record.class} (${className(record.class) ?? "unknown"})`,
     Owner: `${record.owner}`,
     Flags: record.flags.toString(2).padStart(8, "0"),
     Position: vector(record.position, "m"),

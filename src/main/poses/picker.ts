@@ -16,6 +16,7 @@ import {
   type WebGPURenderer,
 } from "three/webgpu";
 import { IDENTITY, SLOT_MASK, TENANT_MASK } from "../../shared/channel/record.ts";
+import { readPixels } from "../gpu/read-pixels.ts";
 import type { ViewportSize } from "../gpu/viewport.ts";
 import { PRECISE_MATRICES } from "./entity-material.ts";
 import { entityIdentity } from "./entity-nodes.ts";
@@ -48,7 +49,7 @@ export class Picker {
   ): Promise<Hit | null> {
     const { renderer, layers } = view;
     this.render(renderer, layers, zoomedCamera(view.camera, view.size, x, y));
-    const pixel = nearestPixel(await renderer.readRenderTargetPixelsAsync(this.target, 0, 0, SIDE, SIDE));
+    const pixel = nearestPixel(await readPixels(renderer, this.target));
 
     const layer = layers[(pixel >>> LAYER_SHIFT) - 1];
     if (layer === undefined || !layer.reader.table.readSlot(pixel & SLOT_MASK)) return null;
@@ -135,15 +136,13 @@ function zoomedCamera(camera: Camera, { width, height }: ViewportSize, x: number
 }
 
 /** The drawn pixel nearest the middle, or 0. */
-function nearestPixel({ buffer, byteOffset, byteLength }: ArrayBufferView): number {
-  const pixels = new DataView(buffer, byteOffset, byteLength);
-  // WebGPU pads each row but the last.
-  const rowBytes = (byteLength - 4 * SIDE) / (SIDE - 1);
+function nearestPixel({ buffer }: Uint8Array): number {
+  const pixels = new DataView(buffer);
   let nearest = 0;
   let nearestDistance = Number.POSITIVE_INFINITY;
   for (let row = 0; row < SIDE; row++) {
     for (let column = 0; column < SIDE; column++) {
-      const pixel = pixels.getUint32(row * rowBytes + 4 * column, true);
+      const pixel = pixels.getUint32(4 * (row * SIDE + column), true);
       const distance = Math.hypot(row - REACH, column - REACH);
       if (pixel !== 0 && distance < nearestDistance) [nearest, nearestDistance] = [pixel, distance];
     }

@@ -1,5 +1,4 @@
 import { type Header, NO_KIND } from "./header.ts";
-import { NO_SLOT } from "./id-index.ts";
 import { KIND_COUNT } from "./record.ts";
 import { PAGE_SHIFT, PAGE_SLOTS } from "./segment.ts";
 
@@ -26,8 +25,8 @@ export class SlotPool {
     );
   }
 
+  /** The caller has checked `hasRoomFor`. */
   take(kind: number): number {
-    if (!this.hasRoomFor(kind)) return NO_SLOT;
     const open = this.pagesWithRoom[kind]!;
     if (open.length === 0) {
       const fresh = this.emptyPages.pop() ?? this.pageCount++;

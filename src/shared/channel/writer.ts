@@ -134,7 +134,7 @@ export class PoseWriter {
   }
 
   /**
-   * `setMotion` for many entities, in under half the time. `motions` holds nine floats for each of `slots`:
+   * `setMotion` for many entities, in less time. `motions` holds nine floats for each of `slots`:
    * position, velocity and acceleration. Slots that follow each other, as one class's spawns do, are fastest.
    */
   setMotions(slots: Int32Array, motions: Float32Array): void {
