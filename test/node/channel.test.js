@@ -301,6 +301,37 @@ describe("the channel", () => {
     expect(shownXs(mirror)).toHaveLength(17_000);
   });
 
+  test("a catch-up lasts until the ring has been replayed, even if a new buffer delays that", () => {
+    const reader = new PoseReader();
+    const inFlight = [];
+    const writer = new PoseWriter({ announce: (buffer) => inFlight.push(buffer) });
+    const blended = [];
+    const mirror = new Mirror((row, snap) => {
+      if (!snap && row.slot === 0) blended.push([read(row, "Position").x, row.color]);
+    });
+    const drain = () => {
+      for (const buffer of inFlight.splice(0)) reader.attach(buffer);
+      reader.drain(mirror);
+    };
+    drain(writer.spawn(0, 0), writer.commit());
+    blended.length = 0;
+    writer.edit(0).setPosition(at(1));
+    writer.commit();
+    writer.edit(0).setPosition(at(2));
+    writer.edit(0).setColor(2);
+    writer.commit();
+
+    reader.refill();
+    // The index grows while the pages are being copied.
+    vi.spyOn(reader.table, "tryCopyPage").mockImplementationOnce(function (...given) {
+      for (let id = 1; id < 3000; id++) writer.spawn(id, 0);
+      return Object.getPrototypeOf(this).tryCopyPage.apply(this, given);
+    });
+    drain();
+    drain();
+    expect([blended, read(mirror.at(0), "Position").x, reader.isCurrent]).toEqual([[], 2, true]);
+  });
+
   test("refuses an id or a slot that is no whole number", () => {
     const { writer } = openChannel();
     writer.spawn(0, 0);

@@ -34,6 +34,8 @@ export class PoseReader {
   private directoryVersion: number | undefined;
   /** Every page is stale, those whose buffers are still on their way too. */
   private isAllStale = false;
+  /** Pages have been copied, and older records in the ring are still to pass over them. */
+  private owesReplay = false;
   private stalePages: number[] = [];
 
   attach(announced: ChannelBuffer): void {
@@ -50,6 +52,7 @@ export class PoseReader {
       header?.overflowed === false &&
       header.announced <= this.received &&
       !this.isAllStale &&
+      !this.owesReplay &&
       this.stalePages.length === 0
     );
   }
@@ -78,14 +81,18 @@ export class PoseReader {
       this.stalePages = Array.from({ length: this.table.pageCount }, (_, page) => page);
       this.isAllStale = false;
     }
-    const snap = this.stalePages.length > 0 && !this.rings[0]!.isAheadOfTable;
-    if (snap) this.copyStalePages(header, sink, share);
+    if (this.stalePages.length > 0 && !this.rings[0]!.isAheadOfTable) {
+      this.copyStalePages(header, sink, share);
+      this.owesReplay = true;
+    }
 
     // The pages may be of different batches. The ring, replayed over them, brings all to the same one.
     const newest = this.rings[this.rings.length - 1]!;
     const head = newest.head;
     if (header.announced > this.received) return;
     this.readDirectory(header, sink);
+    const snap = this.owesReplay;
+    this.owesReplay = false;
     while (this.rings.length > 1) {
       const finished = this.rings.shift()!;
       deliver(finished, finished.head, sink, snap);
