@@ -18,6 +18,8 @@ const browser = {
     operator: "src/main/operator/index.ts",
     channel: "src/main/channel/index.ts",
     "channel-worker": "src/workers/channel/index.ts",
+    nav: "src/main/nav/index.ts",
+    "nav-worker": "src/workers/nav/index.ts",
     observer: "src/main/observer/page.ts",
   },
   external: ["three"],
@@ -28,7 +30,7 @@ const browser = {
 };
 
 const node = {
-  entryPoints: { cli: "src/cli/main.ts", server: "src/server/index.ts" },
+  entryPoints: { cli: "src/cli/main.ts", server: "src/server/index.ts", bake: "src/cli/bake/index.ts" },
   platform: "node",
   target: "node20",
   packages: "external",

@@ -2,15 +2,24 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { packageFile } from "../server/package-files.ts";
+import { bakeCommand } from "./commands/bake.ts";
 import { decodeCommand } from "./commands/decode.ts";
 import { devCommand } from "./commands/dev.ts";
 import { observeCommand } from "./commands/observe.ts";
+import { pathCommand } from "./commands/path.ts";
 import { zoneCommand } from "./commands/zone.ts";
 import { examples } from "./options.ts";
 import { EXIT_BAD_INPUT, printFailure } from "./output.ts";
 
 // A command's file only declares it. Each loads its heavy parts when it runs, so that the others start quickly.
-const commands = [devCommand(), zoneCommand(), observeCommand(), decodeCommand()];
+const commands = [
+  devCommand(),
+  zoneCommand(),
+  observeCommand(),
+  decodeCommand(),
+  bakeCommand(),
+  pathCommand(),
+];
 
 const { description, version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
 const program = new Command("skein")

@@ -12,8 +12,11 @@ const BAD_INPUT_CODES: ReadonlySet<ErrorCode> = new Set([
   "bad-record",
   "build-failed",
   "entity-limit",
+  "level-too-large",
   "listen-failed",
+  "nothing-walkable",
   "port-in-use",
+  "unknown-version",
 ]);
 
 /** Prints a command's one result: as a line of JSON, or as the lines that `forPeople` gives. */

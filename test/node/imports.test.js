@@ -9,11 +9,14 @@ const SHARED = /^src\/shared\//;
 const ANY_CORE = /^src\/workers\/\w+\/core\//;
 const PACKAGE = /^(?!src\/|examples\/)/;
 
+const LIBRARIES = { nav: [/^@?recast-navigation/], physics: [/^@dimforge\/rapier3d-/] };
+const librariesOf = (file) => LIBRARIES[file.split("/")[2]] ?? [];
+
 /** The first pattern that a file matches says what it may import. */
 const RULES = [
   [SHARED, () => [SHARED]],
-  [ANY_CORE, (file) => [SHARED, new RegExp(`^${file.match(ANY_CORE)[0]}`)]],
-  [/^src\/workers\//, () => [SHARED, /^src\/workers\//, /^comlink$/]],
+  [ANY_CORE, (file) => [SHARED, new RegExp(`^${file.match(ANY_CORE)[0]}`), ...librariesOf(file)]],
+  [/^src\/workers\//, (file) => [SHARED, /^src\/workers\//, /^comlink$/, ...librariesOf(file)]],
   [/^src\/main\//, () => [SHARED, /^src\/main\//, /^comlink$/, /^three\//]],
   [/^src\/server\//, () => [SHARED, ANY_CORE, /^src\/server\//, PACKAGE]],
   [/^src\/cli\//, () => [SHARED, ANY_CORE, /^src\/(server|cli)\//, PACKAGE]],

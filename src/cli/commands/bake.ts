@@ -1,0 +1,5 @@
+import { Command } from "commander";
+
+export function bakeCommand(): Command {
+  return new Command("bake");
+}

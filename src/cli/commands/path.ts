@@ -1,0 +1,5 @@
+import { Command } from "commander";
+
+export function pathCommand(): Command {
+  return new Command("path");
+}
