@@ -1,6 +1,7 @@
 // What surrounds every packet: a mark, the version, the type, and at the end a CRC-32 of all the rest.
 // Every version keeps this layout, so that each can recognise the others.
 
+import { crc32 } from "../../crc32.ts";
 import { SkeinError } from "../../errors.ts";
 
 export const PACKED_VERSION = 1;
@@ -13,11 +14,6 @@ export const MAX_CLIENT_PACKET_BYTES = 1100;
 export const PacketType = { offer: 1, refusal: 2, state: 3, report: 4, message: 5, avatar: 6 } as const;
 
 const MARK = 0xb5;
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte;
-  for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  return crc;
-});
 
 export const versionOf = (packet: Uint8Array): number => packet[1]!;
 export const typeOf = (packet: Uint8Array): number => packet[2]!;
@@ -47,10 +43,4 @@ export function unknownVersion(sender: string, version: number): SkeinError {
     `The ${sender} speaks version ${version} of the packed dialect, and this side speaks version ${PACKED_VERSION}.`,
     "Use the same release of Skein for the page and the zone.",
   );
-}
-
-function crc32(bytes: Uint8Array, end: number): number {
-  let crc = -1;
-  for (let at = 0; at < end; at++) crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ bytes[at]!) & 0xff]!;
-  return ~crc;
 }
