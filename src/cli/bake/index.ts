@@ -1,1 +1,4 @@
-export {};
+export type { BakeOptions, BakeResult } from "./bake.ts";
+export { bakeNavMesh, type LevelPart } from "./bake-nav-mesh.ts";
+export type { Triangles } from "./level.ts";
+export type { Sidecar } from "./sidecar.ts";

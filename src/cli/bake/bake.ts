@@ -1,0 +1,205 @@
+// One bake, from a level's triangles to the bytes of its nav file.
+
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { SkeinError } from "../../shared/errors.ts";
+import { DetourTile } from "../../shared/nav/detour-tile.ts";
+import {
+  type Bounds,
+  bitsFor,
+  encodeNavFile,
+  MAX_NAV_FILE_BYTES,
+  type NavContents,
+  type NavRouteGroup,
+  type PolygonPlace,
+  REFERENCE_BITS,
+} from "../../shared/nav/nav-file.ts";
+import { nothingWalkable, suspectLevel } from "./diagnose.ts";
+import { findFloor, Grid, planTiles, type Tile } from "./grid.ts";
+import type { Level } from "./level.ts";
+import { attachLinks, type Link } from "./links.ts";
+import { Recast } from "./recast.ts";
+import type { Settings } from "./sidecar.ts";
+import { TileBaker, type TileMesh } from "./tile-baker.ts";
+import { count } from "./wording.ts";
+import type { Mark } from "./zones.ts";
+
+/** Detour names a neighbour in the same tile with 15 bits. */
+const MAX_POLYGONS_PER_TILE = 2 ** 15 - 1;
+
+export interface BakeOptions {
+  /** Called after each tile. */
+  onProgress?: (done: number, total: number) => void;
+  /** Ends the bake between two tiles, with the error `cancelled`. */
+  signal?: AbortSignal;
+}
+
+export interface BakeResult {
+  /** The nav file. The same input gives the same bytes. */
+  bytes: Uint8Array<ArrayBuffer>;
+  /** How many went in, after `includedNodes`. */
+  triangles: number;
+  polygons: number;
+  tiles: number;
+  /** Of those triangles, in metres. */
+  bounds: Bounds;
+  warnings: string[];
+}
+
+export async function bakeLevel(level: Level, settings: Settings, options: BakeOptions): Promise<BakeResult> {
+  const floor = findFloor(level, settings.agent.maxSlope);
+  if (!floor) throw nothingWalkable(level, settings);
+  const grid = new Grid(floor.bounds, settings);
+  const tiles = planTiles(level, floor, grid, settings);
+  const marks = listMarks(settings);
+
+  const baker = new TileBaker(await Recast.load(), level, floor, grid, settings);
+  try {
+    const meshes = await bakeTiles(baker, tiles, sortMarks([...marks.values()], grid), grid, level, options);
+    if (meshes.length === 0) throw nothingWalkable(level, settings);
+    const { links, byTile, warnings } = attachLinks(meshes, baker, grid, settings);
+    const nav = assemble(
+      meshes,
+      meshes.map((mesh) => baker.pack(mesh, byTile.get(mesh)!)),
+      links,
+      grid,
+      settings,
+    );
+    return {
+      bytes: encode(nav, level),
+      triangles: level.triangleCount,
+      polygons: meshes.reduce((sum, { zones }) => sum + zones.length, 0),
+      tiles: meshes.length,
+      bounds: level.bounds,
+      warnings: [...suspectLevel(level, settings), ...warnings, ...findUnused(nav.groups, marks, settings)],
+    };
+  } catch (cause) {
+    if (!(cause instanceof Error && cause.name === "RuntimeError")) throw cause;
+    Recast.discard();
+    const fix = "Set a smaller tileSize or a larger cell.size.";
+    throw new SkeinError("level-too-large", `${level.name} made Recast run out of memory.`, fix, { cause });
+  } finally {
+    baker.dispose();
+  }
+}
+
+/** Each is kept under the override or group that it came from. */
+function listMarks({ areaOverrides, routeGroups, areas }: Settings): Map<object, Mark> {
+  const marks = new Map<object, Mark>();
+  for (const override of areaOverrides) {
+    const { bounds, walkable } = override;
+    const area = walkable ? areas.findIndex(({ name }) => name === override.name) : undefined;
+    if (bounds) marks.set(override, { bounds, area, isUsed: false });
+  }
+  for (const [index, group] of routeGroups.entries()) {
+    if (group.bounds) marks.set(group, { bounds: group.bounds, group: index, isUsed: false });
+  }
+  return marks;
+}
+
+function sortMarks(marks: Mark[], grid: Grid): Map<number, Mark[]> {
+  const bySquare = new Map<number, Mark[]>();
+  for (const mark of marks) {
+    grid.forSquaresNear(
+      mark.bounds,
+      (square) => bySquare.get(square)?.push(mark) ?? bySquare.set(square, [mark]),
+    );
+  }
+  return bySquare;
+}
+
+async function bakeTiles(
+  baker: TileBaker,
+  tiles: Tile[],
+  marks: Map<number, Mark[]>,
+  grid: Grid,
+  level: Level,
+  { onProgress, signal }: BakeOptions,
+): Promise<TileMesh[]> {
+  const meshes: TileMesh[] = [];
+  let mostPolygons = 0;
+  for (const [index, tile] of tiles.entries()) {
+    await nextTurn();
+    if (signal?.aborted) {
+      throw new SkeinError("cancelled", "The bake was cancelled.", "Nothing was written.", {
+        cause: signal.reason,
+      });
+    }
+    const mesh = baker.bake(tile, marks.get(grid.squareOf(tile)) ?? []);
+    if (mesh) meshes.push(mesh);
+    mostPolygons = Math.max(mostPolygons, mesh?.zones.length ?? 0);
+    checkReferences(level.name, meshes.length, mostPolygons);
+    onProgress?.(index + 1, tiles.length);
+  }
+  return meshes;
+}
+
+export function checkReferences(name: string, tiles: number, mostPolygons: number): void {
+  if (tiles === 0) return;
+  const room = Math.min(MAX_POLYGONS_PER_TILE, 2 ** (REFERENCE_BITS - bitsFor(tiles)));
+  if (mostPolygons <= room) return;
+  throw new SkeinError(
+    "level-too-large",
+    `${name} has a tile of ${count(mostPolygons, "polygon")} and links. With ${count(tiles, "tile")}, Detour's ` +
+      `32-bit references can name only ${room} in each.`,
+    "Set a larger cell.size or another tileSize, or bake the level in parts.",
+  );
+}
+
+function assemble(
+  meshes: TileMesh[],
+  tiles: Uint8Array[],
+  links: Link[],
+  grid: Grid,
+  settings: Settings,
+): NavContents {
+  const places = new Map<number, PolygonPlace>();
+  for (const [tile, data] of tiles.entries()) {
+    const { linkIds, groundPolygons } = new DetourTile(data);
+    for (const [index, id] of linkIds.entries()) places.set(id, { tile, polygon: groundPolygons + index });
+  }
+  const groups = settings.routeGroups.map(({ name, enabledByDefault, bounds, linkIds }) => ({
+    name,
+    enabledByDefault,
+    bounds,
+    polygons: [] as PolygonPlace[],
+    linkIds: [...new Set(linkIds)].filter((id) => places.has(id)),
+  }));
+  for (const [tile, { zones }] of meshes.entries()) {
+    for (const [polygon, zone] of zones.entries()) {
+      for (const group of zone.groups) groups[group]!.polygons.push({ tile, polygon });
+    }
+  }
+  const { agent, cell, areas } = settings;
+  const placed = links.map((link) => ({ ...link, ...places.get(link.id)! }));
+  return { agent, cell, origin: grid.origin, tileSize: grid.tileSize, areas, tiles, links: placed, groups };
+}
+
+function encode(nav: NavContents, { name }: Level): Uint8Array<ArrayBuffer> {
+  const mostPolygons = nav.tiles.reduce((most, data) => Math.max(most, new DetourTile(data).polygons), 0);
+  checkReferences(name, nav.tiles.length, mostPolygons);
+  const bytes = encodeNavFile(nav);
+  if (bytes.length <= MAX_NAV_FILE_BYTES) return bytes;
+  const problem = `${name} makes a nav file of over ${MAX_NAV_FILE_BYTES / 2 ** 20} MiB.`;
+  throw new SkeinError("level-too-large", problem, "Set a larger cell.size, or bake the level in parts.");
+}
+
+function findUnused(
+  groups: NavRouteGroup[],
+  marks: Map<object, Mark>,
+  { areaOverrides }: Settings,
+): string[] {
+  const advice = "Check that its bounds hold the floor, in height too.";
+  const overrides = areaOverrides.flatMap((override, index) =>
+    marks.get(override)?.isUsed === false
+      ? [`areaOverrides[${index}], "${override.name}", covers no floor. ${advice}`]
+      : [],
+  );
+  const empty = groups.flatMap(({ name, bounds, polygons, linkIds }) => {
+    if (polygons.length > 0 || (!bounds && linkIds.length > 0)) return [];
+    const what = linkIds.length > 0 ? "no polygon, only links" : "nothing";
+    return [
+      `Route group "${name}" selects ${what}. ${bounds ? advice : "Give it bounds, or links that touch the mesh."}`,
+    ];
+  });
+  return [...overrides, ...empty];
+}

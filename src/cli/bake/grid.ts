@@ -1,0 +1,219 @@
+// Lays the tiles over a level and sorts its triangles into them, once. All of it is counted before anything is
+// allocated, so that a level too large is refused at once.
+
+import { SkeinError } from "../../shared/errors.ts";
+import { type Bounds, MAX_TILES } from "../../shared/nav/nav-file.ts";
+import type { Triple } from "../../shared/vectors.ts";
+import { boundsOf, emptyBounds, faceNormal, type Level, sizeOf, TRIANGLE_FLOATS } from "./level.ts";
+import { reachOf } from "./links.ts";
+import { ROUNDING, type Settings } from "./sidecar.ts";
+import { count, describeSize, rounded } from "./wording.ts";
+
+export const MAX_CELLS = 2 ** 28;
+const TILE_CELLS = { fewest: 16, usual: 128, most: 2048 } as const;
+const MAX_GRID_SQUARES = 2 ** 22;
+/** Each triangle counts once for each tile that it reaches into. */
+const MAX_OVERLAPS = 2 ** 26;
+/** Beyond this, Detour's single precision is too coarse to join tiles. */
+const MAX_COORDINATE = 32_768;
+/** Recast keeps a height in 13 bits. */
+const MAX_HEIGHT_CELLS = 8191;
+
+export interface Tile {
+  x: number;
+  z: number;
+  /** Without its border. */
+  bounds: Bounds;
+  /** Those that reach into it or its border. */
+  triangles: Uint32Array;
+}
+
+export class Grid {
+  readonly origin: Triple;
+  readonly tileCells: number;
+  readonly tileSize: number;
+  /** Cells round a tile that are baked with it, so that walls just outside it count. */
+  readonly borderCells: number;
+  readonly columns: number;
+  readonly rows: number;
+  readonly #margin: number;
+
+  constructor(floor: Bounds, settings: Settings) {
+    const { size, height } = settings.cell;
+    // On whole cells of the world, so that a change to one end of a level leaves the voxels of the other alone.
+    const snap = (axis: number, step: number) => step * Math.floor(floor.min[axis]! / step);
+    this.origin = [snap(0, size), snap(1, height), snap(2, size)];
+    this.tileCells = chooseTileCells(settings, floor);
+    this.tileSize = this.tileCells * size;
+    this.borderCells = settings.agentCells.radius + 3;
+    this.#margin = this.borderCells * size;
+    this.columns = this.#lineOf(floor.max[0], 0) + 1;
+    this.rows = this.#lineOf(floor.max[2], 2) + 1;
+  }
+
+  squareOf({ x, z }: { x: number; z: number }): number {
+    return z * this.columns + x;
+  }
+
+  /** Visits each square of the grid that is within `margin` of `bounds`: by default, whose border reaches them. */
+  forSquaresNear({ min, max }: Bounds, visit: (square: number) => void, margin = this.#margin): void {
+    const firstX = Math.max(0, this.#lineOf(min[0] - margin, 0));
+    const lastX = Math.min(this.columns - 1, this.#lineOf(max[0] + margin, 0));
+    const lastZ = Math.min(this.rows - 1, this.#lineOf(max[2] + margin, 2));
+    for (let z = Math.max(0, this.#lineOf(min[2] - margin, 2)); z <= lastZ; z++) {
+      for (let x = firstX; x <= lastX; x++) visit(z * this.columns + x);
+    }
+  }
+
+  #lineOf(coordinate: number, axis: 0 | 2): number {
+    return Math.floor((coordinate - this.origin[axis]) / this.tileSize);
+  }
+}
+
+export interface Floor {
+  /** 1 for each triangle that is flat enough to stand on, else 0. */
+  isFlat: Uint8Array;
+  bounds: Bounds;
+}
+
+export function findFloor({ corners, triangleCount }: Level, maxSlope: number): Floor | undefined {
+  const leastRise = Math.cos((maxSlope * Math.PI) / 180) - ROUNDING;
+  const [isFlat, bounds, normal] = [new Uint8Array(triangleCount), emptyBounds(), [0, 0, 0] as Triple];
+  for (let triangle = 0; triangle < triangleCount; triangle++) {
+    faceNormal(corners, triangle, normal);
+    if (normal[1] <= leastRise * Math.hypot(normal[0], normal[1], normal[2])) continue;
+    isFlat[triangle] = 1;
+    triangleBounds(corners, triangle, bounds);
+  }
+  return isFlat.includes(1) ? { isFlat, bounds } : undefined;
+}
+
+/** The tiles that have any floor, row by row. */
+export function planTiles(level: Level, floor: Floor, grid: Grid, settings: Settings): Tile[] {
+  const tooLarge = (tiles: number) => tooManyCells(level, grid, settings, tiles);
+  const squares = grid.columns * grid.rows;
+  if (squares > MAX_GRID_SQUARES) throw tooLarge(squares);
+
+  const [counts, hasFloor] = [new Uint32Array(squares), new Uint8Array(squares)];
+  let [overlaps, tileCount] = [0, 0];
+  forEachOverlap(level, grid, (triangle, square) => {
+    if (++overlaps > MAX_OVERLAPS) throw tooLarge(squares);
+    counts[square]!++;
+    if (floor.isFlat[triangle]! > hasFloor[square]!) [hasFloor[square], tileCount] = [1, tileCount + 1];
+  });
+  if (tileCount > MAX_TILES || tileCount * grid.tileCells ** 2 > MAX_CELLS) throw tooLarge(tileCount);
+  checkNearOrigin(level.name, floor.bounds);
+
+  const sorted = new Uint32Array(overlaps);
+  const ends = new Uint32Array(squares);
+  for (let square = 1; square < squares; square++) ends[square] = ends[square - 1]! + counts[square - 1]!;
+  forEachOverlap(level, grid, (triangle, square) => {
+    sorted[ends[square]!++] = triangle;
+  });
+
+  const tiles: Tile[] = [];
+  for (let square = 0; square < squares; square++) {
+    if (!hasFloor[square]) continue;
+    const [x, z] = [square % grid.columns, Math.floor(square / grid.columns)];
+    const triangles = sorted.subarray(ends[square]! - counts[square]!, ends[square]);
+    const [low, high] = heightRange(
+      level,
+      triangles.filter((triangle) => floor.isFlat[triangle]),
+      settings,
+    );
+    const corner = (step: number, y: number): Triple => [
+      grid.origin[0] + (x + step) * grid.tileSize,
+      y,
+      grid.origin[2] + (z + step) * grid.tileSize,
+    ];
+    tiles.push({ x, z, triangles, bounds: { min: corner(0, low), max: corner(1, high) } });
+  }
+  return tiles;
+}
+
+function triangleBounds(corners: Float32Array, triangle: number, bounds?: Bounds): Bounds {
+  return boundsOf(corners, TRIANGLE_FLOATS * triangle, TRIANGLE_FLOATS * (triangle + 1), bounds);
+}
+
+function forEachOverlap(level: Level, grid: Grid, visit: (triangle: number, square: number) => void): void {
+  for (let triangle = 0; triangle < level.triangleCount; triangle++) {
+    grid.forSquaresNear(triangleBounds(level.corners, triangle), (square) => visit(triangle, square));
+  }
+}
+
+/** From a step below the lowest floor to an agent's head above the highest. Nothing else can be in the way. */
+function heightRange({ name, corners }: Level, floors: Uint32Array, { cell, agentCells }: Settings) {
+  const { min, max } = floors.reduce((bounds, each) => triangleBounds(corners, each, bounds), emptyBounds());
+  const low = Math.floor(min[1] / cell.height) - agentCells.maxClimb - 2;
+  const high = Math.ceil(max[1] / cell.height) + agentCells.maxClimb + agentCells.height + 2;
+  if (high - low > MAX_HEIGHT_CELLS) {
+    throw new SkeinError(
+      "level-too-large",
+      `${name} has floors from ${rounded(min[1])} to ${rounded(max[1])} m high in one tile, which is over ` +
+        `${count(MAX_HEIGHT_CELLS, "cell")} of ${cell.height} m.`,
+      `Set cell.height to ${rounded((1.1 * cell.height * (high - low)) / MAX_HEIGHT_CELLS, 2)} or more, or leave ` +
+        `out the sky with includedNodes. ${IF_CENTIMETRES}`,
+    );
+  }
+  // Floors are mostly on whole cells. Lifting the voxels a little keeps rounding from putting such a floor in
+  // one voxel here and in the next there.
+  return [(low + 1 / 16) * cell.height, high * cell.height] as const;
+}
+
+/** Detour joins a link only to the tile that it starts in and the eight round that, so tiles grow to fit. */
+function chooseTileCells(settings: Settings, floor: Bounds): number {
+  const { tileSize, cell, offMeshLinks } = settings;
+  const wanted = tileSize === undefined ? TILE_CELLS.usual : Math.round(tileSize / cell.size);
+  let cells = Math.min(Math.max(wanted, TILE_CELLS.fewest), TILE_CELLS.most);
+  for (const link of offMeshLinks) {
+    const { id, start, end } = link;
+    const reach = reachOf(link, settings);
+    const isOverFloor = (point: Triple) =>
+      [0, 2].every(
+        (axis) => point[axis]! >= floor.min[axis]! - reach && point[axis]! <= floor.max[axis]! + reach,
+      );
+    if (!isOverFloor(start) || !isOverFloor(end)) continue;
+    const span = Math.max(Math.abs(end[0] - start[0]), Math.abs(end[2] - start[2])) + 2 * reach;
+    cells = Math.max(cells, Math.ceil(span / cell.size));
+    if (cells <= TILE_CELLS.most) continue;
+    throw new SkeinError(
+      "level-too-large",
+      `Link ${id} spans ${rounded(span)} m with its radius, and the most is ${count(TILE_CELLS.most, "cell")}.`,
+      `Split it in two, or set cell.size to ${rounded((1.1 * span) / TILE_CELLS.most, 2)} or more.`,
+    );
+  }
+  return cells;
+}
+
+function checkNearOrigin(name: string, { min, max }: Bounds): void {
+  const farthest = Math.max(...[...min, ...max].map(Math.abs));
+  if (farthest <= MAX_COORDINATE) return;
+  throw new SkeinError(
+    "level-too-large",
+    `${name} has floor ${rounded(farthest)} m from the origin, and the most is ${MAX_COORDINATE} m.`,
+    `Move it nearer. ${IF_CENTIMETRES}`,
+  );
+}
+
+export const IF_CENTIMETRES = 'If it is in centimetres, set "model": { "scale": 0.01 } in the sidecar.';
+
+function tooManyCells({ name, bounds }: Level, grid: Grid, { cell }: Settings, tiles: number): SkeinError {
+  const cells = tiles * grid.tileCells ** 2;
+  const [problem, key, least] =
+    cells > MAX_CELLS
+      ? [
+          `${count(Math.round(cells / 1e6), "million cell")} of ${cell.size} m, and the most is 268 million`,
+          "cell.size",
+          cell.size * Math.sqrt(cells / MAX_CELLS),
+        ]
+      : [
+          `too many tiles of ${rounded(grid.tileSize)} m`,
+          "tileSize",
+          grid.tileSize * Math.max(2, Math.sqrt(tiles / MAX_TILES)),
+        ];
+  return new SkeinError(
+    "level-too-large",
+    `${name} is ${describeSize(sizeOf(bounds))}, which takes ${problem}.`,
+    `Set ${key} to ${rounded(1.1 * least, 2)} or more, or bake it in parts. ${IF_CENTIMETRES}`,
+  );
+}

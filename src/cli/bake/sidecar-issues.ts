@@ -1,0 +1,66 @@
+// Puts what the schema found into words.
+
+import type * as z from "zod";
+import { sidecarJsonSchema } from "./sidecar-schema.ts";
+import { didYouMean, quote } from "./wording.ts";
+
+export type KeyPath = (string | number)[];
+type Schema = z.core.JSONSchema.JSONSchema;
+
+const KINDS: Record<string, string> = {
+  array: "a list",
+  boolean: "true or false",
+  int: "a whole number",
+  number: "a number",
+  object: "an object",
+  string: "text in quotes",
+  tuple: "three numbers, as [x, y, z]",
+};
+
+/** As in `routeGroups[2].bounds`. */
+export function keyName(path: KeyPath): string {
+  const name = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
+  return name.slice(1) || "the top level";
+}
+
+export function explainIssue(issues: z.core.$ZodIssue[]): [path: KeyPath, fault: string, fix: string] {
+  // A mistyped key is also a missing one, and the first says more.
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0]!;
+  const path = issue.path as KeyPath;
+  if (issue.code === "unrecognized_keys") {
+    const key = issue.keys[0]!;
+    return [[...path, key], "is not a key", suggestKey(key, path)];
+  }
+  return [
+    path,
+    issue.input === undefined ? "is missing" : `is ${quote(issue.input)}`,
+    `Give ${expected(issue)}.`,
+  ];
+}
+
+function expected(issue: z.core.$ZodIssue): string {
+  if (issue.code === "invalid_type") return KINDS[issue.expected] ?? issue.expected;
+  if (issue.code === "invalid_value") return issue.values.map(quote).join(" or ");
+  if (issue.code !== "too_small" && issue.code !== "too_big") return "another value";
+  if (["min", "max", "start", "end"].includes(String(issue.path.at(-1)))) return KINDS.tuple!;
+  const unit = issue.origin === "string" ? " characters" : issue.origin === "array" ? " items" : "";
+  return issue.code === "too_small"
+    ? `${issue.inclusive ? "at least" : "more than"} ${issue.minimum}${unit}`
+    : `${issue.inclusive ? "at most" : "less than"} ${issue.maximum}${unit}`;
+}
+
+function suggestKey(key: string, path: KeyPath): string {
+  const owner = path.reduce(
+    (schema: Schema, step) => (typeof step === "number" ? schema.items : schema.properties![step]) as Schema,
+    sidecarJsonSchema(),
+  );
+  const keysOf = (schema: Schema) => Object.keys(schema.properties ?? {});
+  // "radius" and "cellSize" belong one level down.
+  for (const [section, schema] of Object.entries(owner.properties!)) {
+    const isMeant = (inner: string) =>
+      [inner, section + inner].some((name) => name.toLowerCase() === key.toLowerCase());
+    const inner = keysOf(schema as Schema).find(isMeant);
+    if (inner) return `Did you mean "${inner}", inside "${section}"?`;
+  }
+  return didYouMean(key, keysOf(owner));
+}
