@@ -17,6 +17,7 @@ import { nothingWalkable, suspectLevel } from "./diagnose.ts";
 import { findFloor, Grid, planTiles, type Tile } from "./grid.ts";
 import type { Level } from "./level.ts";
 import { attachLinks, type Link } from "./links.ts";
+import { drawPreview } from "./preview/preview.ts";
 import { Recast } from "./recast.ts";
 import type { Settings } from "./sidecar.ts";
 import { TileBaker, type TileMesh } from "./tile-baker.ts";
@@ -31,6 +32,8 @@ export interface BakeOptions {
   onProgress?: (done: number, total: number) => void;
   /** Ends the bake between two tiles, with the error `cancelled`. */
   signal?: AbortSignal;
+  /** Also draw the result from above. */
+  preview?: boolean;
 }
 
 export interface BakeResult {
@@ -43,6 +46,8 @@ export interface BakeResult {
   /** Of those triangles, in metres. */
   bounds: Bounds;
   warnings: string[];
+  /** A PNG, if it was asked for. */
+  preview?: Uint8Array;
 }
 
 export async function bakeLevel(level: Level, settings: Settings, options: BakeOptions): Promise<BakeResult> {
@@ -71,6 +76,7 @@ export async function bakeLevel(level: Level, settings: Settings, options: BakeO
       tiles: meshes.length,
       bounds: level.bounds,
       warnings: [...suspectLevel(level, settings), ...warnings, ...findUnused(nav.groups, marks, settings)],
+      preview: options.preview ? drawPreview(nav, level) : undefined,
     };
   } catch (cause) {
     if (!(cause instanceof Error && cause.name === "RuntimeError")) throw cause;

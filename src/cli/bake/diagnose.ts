@@ -58,7 +58,7 @@ function findTurned(
   { model }: Settings,
   ratio: number,
 ): Finding | undefined {
-  const [, height, depth] = sizeOf(bounds) as Triple;
+  const [, height, depth] = sizeOf(bounds);
   const isSlope = facing.up === 0 && facing.gentlest < 80 && depth > height / 5;
   if (
     Math.max(facing.forward, facing.back) > ratio * Math.max(facing.up, facing.down) &&

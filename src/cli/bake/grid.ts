@@ -10,7 +10,8 @@ import { ROUNDING, type Settings } from "./sidecar.ts";
 import { count, describeSize, rounded } from "./wording.ts";
 
 export const MAX_CELLS = 2 ** 28;
-const TILE_CELLS = { fewest: 16, usual: 128, most: 2048 } as const;
+const TILE_CELLS = { fewest: 16, usual: 128, whole: 1024, most: 2048 } as const;
+const MOST_BOXES_IN_ONE_TILE = 32;
 const MAX_GRID_SQUARES = 2 ** 22;
 /** Each triangle counts once for each tile that it reaches into. */
 const MAX_OVERLAPS = 2 ** 26;
@@ -160,10 +161,19 @@ function heightRange({ name, corners }: Level, floors: Uint32Array, { cell, agen
   return [(low + 1 / 16) * cell.height, high * cell.height] as const;
 }
 
+/** Seams add polygons and lead paths astray, so a small level is one tile, unless its boxes could overfill that. */
+function usualTileCells({ cell, areaOverrides, routeGroups }: Settings, floor: Bounds): number {
+  const [width, , depth] = sizeOf(floor);
+  const whole = Math.ceil(Math.max(width, depth) / cell.size) + 2;
+  const isSmall =
+    whole <= TILE_CELLS.whole && areaOverrides.length + routeGroups.length <= MOST_BOXES_IN_ONE_TILE;
+  return isSmall ? whole : TILE_CELLS.usual;
+}
+
 /** Detour joins a link only to the tile that it starts in and the eight round that, so tiles grow to fit. */
 function chooseTileCells(settings: Settings, floor: Bounds): number {
   const { tileSize, cell, offMeshLinks } = settings;
-  const wanted = tileSize === undefined ? TILE_CELLS.usual : Math.round(tileSize / cell.size);
+  const wanted = tileSize === undefined ? usualTileCells(settings, floor) : Math.round(tileSize / cell.size);
   let cells = Math.min(Math.max(wanted, TILE_CELLS.fewest), TILE_CELLS.most);
   for (const link of offMeshLinks) {
     const { id, start, end } = link;

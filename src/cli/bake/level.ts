@@ -2,6 +2,7 @@
 
 import { type ErrorCode, SkeinError } from "../../shared/errors.ts";
 import type { Bounds } from "../../shared/nav/nav-file.ts";
+import type { Triple } from "../../shared/vectors.ts";
 import { determinant, IDENTITY, multiply } from "./matrix.ts";
 import type { Settings } from "./sidecar.ts";
 import { count, didYouMean } from "./wording.ts";
@@ -91,7 +92,7 @@ export function boundsOf(
   return bounds;
 }
 
-export const sizeOf = ({ min, max }: Bounds): number[] => max.map((value, axis) => value - min[axis]!);
+export const sizeOf = ({ min, max }: Bounds) => max.map((value, axis) => value - min[axis]!) as Triple;
 
 /** Writes the normal of a triangle, as long as twice its area. */
 export function faceNormal(corners: Float32Array, triangle: number, normal: number[]): void {

@@ -1,4 +1,5 @@
 import { SkeinError } from "../../shared/errors.ts";
+import { decodeText, placeOf } from "../read-input.ts";
 
 const UNPRINTABLE = /(?!\s)[\p{Cc}\ufffd]/gu;
 const NOT_ASCII = /\P{ASCII}/gu;
@@ -7,7 +8,7 @@ const BYTE_PREFIX = /(?:^0x|\\x)/gi;
 
 /** The contents as text, or null if they are raw bytes: records read as text are full of control characters. */
 export function asText(bytes: Uint8Array): string | null {
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const text = decodeText(bytes);
   // A few are let through, so that damaged text is refused at the damage and not read as bytes.
   return shareOf(UNPRINTABLE, text) > 0.05 || shareOf(NOT_ASCII, text) > 0.5 ? null : text;
 }
@@ -38,17 +39,6 @@ export function parseHex(text: string, file: string): Uint8Array {
   return Buffer.from(digits.join(""), "hex");
 }
 
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
-  return "utf-8";
-}
-
 function shareOf(characters: RegExp, text: string): number {
   return (text.length - text.replace(characters, "").length) / Math.max(1, text.length);
-}
-
-function placeOf(text: string, index: number): string {
-  const lines = text.slice(0, index).split(/\r\n?|\n/);
-  return `${lines.length}:${lines.at(-1)!.length + 1}`;
 }

@@ -1,0 +1,47 @@
+import { createReadStream } from "node:fs";
+import { messageOf, SkeinError } from "../shared/errors.ts";
+
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "this is a folder",
+  EACCES: "permission to read it is denied",
+};
+
+/** Reads a file, or standard input for `-`. As a stream, because a pipe or a device has no size to check first. */
+export async function readLimited(
+  file: string,
+  name: string,
+  maxBytes: number,
+  fix: string,
+): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
+      size += chunk.length;
+      if (size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes} bytes`);
+      chunks.push(chunk);
+    }
+  } catch (cause) {
+    const fault = READ_FAULTS[(cause as NodeJS.ErrnoException).code ?? ""] ?? messageOf(cause);
+    throw new SkeinError("bad-file", `${name}: ${fault}.`, fix, { cause });
+  }
+  return Buffer.concat(chunks);
+}
+
+/** UTF-8 or UTF-16, without its byte-order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
+  return "utf-8";
+}
+
+/** The line and column of a place in `text`, as "3:14". */
+export function placeOf(text: string, index: number): string {
+  const lines = text.slice(0, index).split(/\r\n?|\n/);
+  return `${lines.length}:${lines.at(-1)!.length + 1}`;
+}
