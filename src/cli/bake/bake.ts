@@ -57,7 +57,9 @@ export async function bakeLevel(level: Level, settings: Settings, options: BakeO
   const tiles = planTiles(level, floor, grid, settings);
   const marks = listMarks(settings);
 
-  const baker = new TileBaker(await Recast.load(), level, floor, grid, settings);
+  const recast = await Recast.load();
+  const baker = new TileBaker(recast, level, floor, grid, settings);
+  let hasTrapped = false;
   try {
     const meshes = await bakeTiles(baker, tiles, sortMarks([...marks.values()], grid), grid, level, options);
     if (meshes.length === 0) throw nothingWalkable(level, settings);
@@ -79,12 +81,12 @@ export async function bakeLevel(level: Level, settings: Settings, options: BakeO
       preview: options.preview ? drawPreview(nav, level) : undefined,
     };
   } catch (cause) {
-    if (!(cause instanceof Error && cause.name === "RuntimeError")) throw cause;
-    Recast.discard();
+    hasTrapped = cause instanceof Error && cause.name === "RuntimeError";
+    if (!hasTrapped) throw cause;
     const fix = "Set a smaller tileSize or a larger cell.size.";
     throw new SkeinError("level-too-large", `${level.name} made Recast run out of memory.`, fix, { cause });
   } finally {
-    baker.dispose();
+    recast.finish(hasTrapped, () => baker.dispose());
   }
 }
 

@@ -20,7 +20,8 @@ export async function readLevel(path: string): Promise<Triangles[]> {
   if (OTHER_MODELS.test(extension)) {
     throw new SkeinError("bad-file", `${name}: the baker does not read ${extension} files.`, WHAT_TO_GIVE);
   }
-  if (start.includes("\0") || /^\.gl(b|tf)$/i.test(extension)) {
+  // ZBrush ends its text with a zero byte, so only one in the middle means a binary file.
+  if (/\0[^\0\s]/.test(start) || /^\.gl(b|tf)$/i.test(extension)) {
     throw new SkeinError("bad-file", `${name}: it does not begin as OBJ, glTF or GLB does.`, WHAT_TO_GIVE);
   }
   return readObj(decodeText(bytes), { name, code: "bad-file" });

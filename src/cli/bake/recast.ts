@@ -3,6 +3,8 @@
 
 import type RecastModule from "@recast-navigation/wasm";
 
+const MOST_BYTES_KEPT = 256 * 2 ** 20;
+
 export type Wasm = typeof RecastModule;
 
 export class Recast {
@@ -33,9 +35,10 @@ export class Recast {
     this.context.enableLog(true);
   }
 
-  /** After a trap, its memory cannot be trusted. */
-  static discard(): void {
-    Recast.#current = undefined;
+  /** Ends a bake. The next gets a new instance if this one trapped, or has grown large, since it cannot shrink. */
+  finish(hasTrapped: boolean, free: () => void): void {
+    if (!hasTrapped) free();
+    if (hasTrapped || this.wasm.HEAPU8.length > MOST_BYTES_KEPT) Recast.#current = undefined;
   }
 }
 

@@ -27,7 +27,7 @@ export async function openInDetour(bytes: Uint8Array) {
 
   return {
     nav,
-    isOnMesh: (point: Triple) => nearest(point).nearestRef !== 0,
+    isOnMesh: (point: Triple) => nearest(point).nearestRef !== 0 && nearest(point).isOverPoly,
     areaAt: (point: Triple) => nav.areas[mesh.getPolyArea(nearest(point).nearestRef).area]!.name,
 
     /** Closes these route groups, and opens all others. */
