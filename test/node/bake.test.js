@@ -188,6 +188,12 @@ test("includedNodes selects by name, and suggests the nearest", async () => {
   );
 });
 
+test("a platform of 2 m is kept, unless minIslandArea says otherwise", async () => {
+  const level = floor(0, 0, 9, 9) + floor(12, 0, 14, 2);
+  expect((await open(level)).isOnMesh([13, 0, 1])).toBe(true);
+  expect((await open(level, { minIslandArea: 4 })).isOnMesh([13, 0, 1])).toBe(false);
+});
+
 describe("an empty result says why, and its advice works", () => {
   const remap = (text, move) =>
     text.replace(/^v (.*)/gm, (_, xyz) => `v ${move(...xyz.split(" ").map(Number)).join(" ")}`);
@@ -208,6 +214,7 @@ describe("an empty result says why, and its advice works", () => {
       /only 0.1 x 0 x 0.1 m.*centimetres.*"scale": 100/,
       { model: { scale: 100 } },
     ],
+    ["the cells", room, /cells of 5 m are too coarse/, {}, { cell: { size: 5 } }],
     ["the agent", floor(0, 0, 30, 1), /agent is too large.*agent.radius/, { agent: { radius: 0.1 } }],
     [
       "the slope",
@@ -215,8 +222,8 @@ describe("an empty result says why, and its advice works", () => {
       /slopes 63.4 degrees.*maxSlope/,
       { agent: { maxSlope: 70, maxClimb: 1 } },
     ],
-  ])("%s", async (_, level, message, advice) => {
-    await expect(bakeNavMesh(level)).rejects.toMatchObject(failure("nothing-walkable", message));
+  ])("%s", async (_, level, message, advice, sidecar) => {
+    await expect(bakeNavMesh(level, sidecar)).rejects.toMatchObject(failure("nothing-walkable", message));
     expect((await bakeNavMesh(level, advice)).polygons).toBeGreaterThan(0);
   });
 
@@ -256,6 +263,7 @@ describe("limits", () => {
 
   test.each([
     ["a vast floor", floor(0, 0, 1e12, 1e12), {}, /cell.size/],
+    ["many storeys", floor(0, 0, 900, 900).repeat(20), {}, /720 million cells/],
     ["a distant floor", floor(1e5, 0, 1e5 + 10, 10), {}, /from the origin/],
     ["a tall tile", floor(0, 0, 9, 9) + floor(0, 0, 9, 9, 2000), {}, /cell.height/],
     [

@@ -53,7 +53,7 @@ export interface BakeResult {
 export async function bakeLevel(level: Level, settings: Settings, options: BakeOptions): Promise<BakeResult> {
   const floor = findFloor(level, settings.agent.maxSlope);
   if (!floor) throw nothingWalkable(level, settings);
-  const grid = new Grid(floor.bounds, settings);
+  const grid = new Grid(floor, settings);
   const tiles = planTiles(level, floor, grid, settings);
   const marks = listMarks(settings);
 

@@ -94,6 +94,9 @@ function findCramped({ bounds }: Level, facing: Facing, settings: Settings): Fin
       'If centimetres were scaled to metres twice, set "model": { "scale": 100 } in the sidecar, or else shrink the agent.',
     ];
   }
+  if (cell.size > agent.radius && cell.size > Math.max(...size) / 8) {
+    return [`cells of ${cell.size} m are too coarse for its ${describeSize(size)}`, "Lower cell.size."];
+  }
   const units = agent.height >= 20 || agent.radius >= 10 ? " They are in metres, not centimetres." : "";
   const blocked = areaOverrides.some(({ walkable }) => !walkable)
     ? " Check the overrides that are not walkable."

@@ -9,7 +9,7 @@ import { reachOf } from "./links.ts";
 import { ROUNDING, type Settings } from "./sidecar.ts";
 import { count, describeSize, rounded } from "./wording.ts";
 
-export const MAX_CELLS = 2 ** 28;
+const MAX_CELLS = 2 ** 28;
 const TILE_CELLS = { fewest: 16, usual: 128, whole: 1024, most: 2048 } as const;
 const MOST_BOXES_IN_ONE_TILE = 32;
 const MAX_GRID_SQUARES = 2 ** 22;
@@ -39,17 +39,17 @@ export class Grid {
   readonly rows: number;
   readonly #margin: number;
 
-  constructor(floor: Bounds, settings: Settings) {
+  constructor(floor: Floor, settings: Settings) {
     const { size, height } = settings.cell;
     // On whole cells of the world, so that a change to one end of a level leaves the voxels of the other alone.
-    const snap = (axis: number, step: number) => step * Math.floor(floor.min[axis]! / step);
+    const snap = (axis: number, step: number) => step * Math.floor(floor.bounds.min[axis]! / step);
     this.origin = [snap(0, size), snap(1, height), snap(2, size)];
     this.tileCells = chooseTileCells(settings, floor);
     this.tileSize = this.tileCells * size;
     this.borderCells = settings.agentCells.radius + 3;
     this.#margin = this.borderCells * size;
-    this.columns = this.#lineOf(floor.max[0], 0) + 1;
-    this.rows = this.#lineOf(floor.max[2], 2) + 1;
+    this.columns = this.#lineOf(floor.bounds.max[0], 0) + 1;
+    this.rows = this.#lineOf(floor.bounds.max[2], 2) + 1;
   }
 
   squareOf({ x, z }: { x: number; z: number }): number {
@@ -75,25 +75,31 @@ export interface Floor {
   /** 1 for each triangle that is flat enough to stand on, else 0. */
   isFlat: Uint8Array;
   bounds: Bounds;
+  /** In square metres, of all storeys together. */
+  area: number;
 }
 
 export function findFloor({ corners, triangleCount }: Level, maxSlope: number): Floor | undefined {
   const leastRise = Math.cos((maxSlope * Math.PI) / 180) - ROUNDING;
   const [isFlat, bounds, normal] = [new Uint8Array(triangleCount), emptyBounds(), [0, 0, 0] as Triple];
+  let area = 0;
   for (let triangle = 0; triangle < triangleCount; triangle++) {
     faceNormal(corners, triangle, normal);
     if (normal[1] <= leastRise * Math.hypot(normal[0], normal[1], normal[2])) continue;
     isFlat[triangle] = 1;
+    area += normal[1] / 2;
     triangleBounds(corners, triangle, bounds);
   }
-  return isFlat.includes(1) ? { isFlat, bounds } : undefined;
+  return area > 0 ? { isFlat, bounds, area } : undefined;
 }
 
 /** The tiles that have any floor, row by row. */
 export function planTiles(level: Level, floor: Floor, grid: Grid, settings: Settings): Tile[] {
-  const tooLarge = (tiles: number) => tooManyCells(level, grid, settings, tiles);
+  const cellsOf = (tiles: number) =>
+    Math.max(tiles * grid.tileCells ** 2, floor.area / settings.cell.size ** 2);
+  const tooLarge = (tiles: number) => tooManyCells(level, grid, settings, tiles, cellsOf(tiles));
   const squares = grid.columns * grid.rows;
-  if (squares > MAX_GRID_SQUARES) throw tooLarge(squares);
+  if (squares > MAX_GRID_SQUARES || cellsOf(1) > MAX_CELLS) throw tooLarge(squares);
 
   const [counts, hasFloor] = [new Uint32Array(squares), new Uint8Array(squares)];
   let [overlaps, tileCount] = [0, 0];
@@ -102,7 +108,7 @@ export function planTiles(level: Level, floor: Floor, grid: Grid, settings: Sett
     counts[square]!++;
     if (floor.isFlat[triangle]! > hasFloor[square]!) [hasFloor[square], tileCount] = [1, tileCount + 1];
   });
-  if (tileCount > MAX_TILES || tileCount * grid.tileCells ** 2 > MAX_CELLS) throw tooLarge(tileCount);
+  if (tileCount > MAX_TILES || cellsOf(tileCount) > MAX_CELLS) throw tooLarge(tileCount);
   checkNearOrigin(level.name, floor.bounds);
 
   const sorted = new Uint32Array(overlaps);
@@ -162,26 +168,25 @@ function heightRange({ name, corners }: Level, floors: Uint32Array, { cell, agen
 }
 
 /** Seams add polygons and lead paths astray, so a small level is one tile, unless its boxes could overfill that. */
-function usualTileCells({ cell, areaOverrides, routeGroups }: Settings, floor: Bounds): number {
-  const [width, , depth] = sizeOf(floor);
+function usualTileCells({ cell, areaOverrides, routeGroups }: Settings, floor: Floor): number {
+  const [width, , depth] = sizeOf(floor.bounds);
   const whole = Math.ceil(Math.max(width, depth) / cell.size) + 2;
-  const isSmall =
-    whole <= TILE_CELLS.whole && areaOverrides.length + routeGroups.length <= MOST_BOXES_IN_ONE_TILE;
-  return isSmall ? whole : TILE_CELLS.usual;
+  const isSmall = whole <= TILE_CELLS.whole && floor.area <= (TILE_CELLS.whole * cell.size) ** 2;
+  const isPlain = areaOverrides.length + routeGroups.length <= MOST_BOXES_IN_ONE_TILE;
+  return isSmall && isPlain ? whole : TILE_CELLS.usual;
 }
 
 /** Detour joins a link only to the tile that it starts in and the eight round that, so tiles grow to fit. */
-function chooseTileCells(settings: Settings, floor: Bounds): number {
+function chooseTileCells(settings: Settings, floor: Floor): number {
   const { tileSize, cell, offMeshLinks } = settings;
+  const { min, max } = floor.bounds;
   const wanted = tileSize === undefined ? usualTileCells(settings, floor) : Math.round(tileSize / cell.size);
   let cells = Math.min(Math.max(wanted, TILE_CELLS.fewest), TILE_CELLS.most);
   for (const link of offMeshLinks) {
     const { id, start, end } = link;
     const reach = reachOf(link, settings);
     const isOverFloor = (point: Triple) =>
-      [0, 2].every(
-        (axis) => point[axis]! >= floor.min[axis]! - reach && point[axis]! <= floor.max[axis]! + reach,
-      );
+      [0, 2].every((axis) => point[axis]! >= min[axis]! - reach && point[axis]! <= max[axis]! + reach);
     if (!isOverFloor(start) || !isOverFloor(end)) continue;
     const span = Math.max(Math.abs(end[0] - start[0]), Math.abs(end[2] - start[2])) + 2 * reach;
     cells = Math.max(cells, Math.ceil(span / cell.size));
@@ -207,23 +212,24 @@ function checkNearOrigin(name: string, { min, max }: Bounds): void {
 
 export const IF_CENTIMETRES = 'If it is in centimetres, set "model": { "scale": 0.01 } in the sidecar.';
 
-function tooManyCells({ name, bounds }: Level, grid: Grid, { cell }: Settings, tiles: number): SkeinError {
-  const cells = tiles * grid.tileCells ** 2;
-  const [problem, key, least] =
-    cells > MAX_CELLS
-      ? [
-          `${count(Math.round(cells / 1e6), "million cell")} of ${cell.size} m, and the most is 268 million`,
-          "cell.size",
-          cell.size * Math.sqrt(cells / MAX_CELLS),
-        ]
-      : [
-          `too many tiles of ${rounded(grid.tileSize)} m`,
-          "tileSize",
-          grid.tileSize * Math.max(2, Math.sqrt(tiles / MAX_TILES)),
-        ];
-  return new SkeinError(
-    "level-too-large",
-    `${name} is ${describeSize(sizeOf(bounds))}, which takes ${problem}.`,
-    `Set ${key} to ${rounded(1.1 * least, 2)} or more, or bake it in parts. ${IF_CENTIMETRES}`,
-  );
+function tooManyCells(
+  { name, bounds }: Level,
+  grid: Grid,
+  { cell }: Settings,
+  tiles: number,
+  cells: number,
+): SkeinError {
+  const refusal = (excess: string, key: string, least: number) =>
+    new SkeinError(
+      "level-too-large",
+      `${name} is ${describeSize(sizeOf(bounds))}, which takes ${excess}.`,
+      `Set ${key} to ${rounded(1.1 * least, 2)} or more, or bake it in parts. ${IF_CENTIMETRES}`,
+    );
+  if (cells <= MAX_CELLS) {
+    const growth = Math.max(2, Math.sqrt(tiles / MAX_TILES));
+    return refusal(`too many tiles of ${rounded(grid.tileSize)} m`, "tileSize", growth * grid.tileSize);
+  }
+  const inMillions = (number: number) => count(Math.round(number / 1e6), "million cell");
+  const excess = `${inMillions(cells)} of ${cell.size} m, and the most is ${inMillions(MAX_CELLS)}`;
+  return refusal(excess, "cell.size", cell.size * Math.sqrt(cells / MAX_CELLS));
 }

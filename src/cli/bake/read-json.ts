@@ -6,7 +6,7 @@ import { placeOf } from "../read-input.ts";
 import type { Locate } from "./sidecar.ts";
 import { quote } from "./wording.ts";
 
-export const MAX_JSON_DEPTH = 64;
+const MAX_JSON_DEPTH = 64;
 const LENIENCE = { allowTrailingComma: true };
 
 /** Parses `text`, and gives the means to find where a key of it was written. */

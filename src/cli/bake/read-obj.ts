@@ -6,7 +6,7 @@ import { MAX_TRIANGLES, type Source, type Triangles, tooManyTriangles } from "./
 import { triangulate } from "./triangulate.ts";
 import { count, quote } from "./wording.ts";
 
-export const MAX_FACE_CORNERS = 10_000;
+const MAX_FACE_CORNERS = 10_000;
 const MAX_STATEMENT_LENGTH = 2 ** 20;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const CORNER = /^[+-]?\d+(\/[+-]?\d*){0,2}$/;

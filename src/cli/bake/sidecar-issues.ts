@@ -43,6 +43,7 @@ function expected(issue: z.core.$ZodIssue): string {
   if (issue.code === "invalid_value") return issue.values.map(quote).join(" or ");
   if (issue.code !== "too_small" && issue.code !== "too_big") return "another value";
   if (["min", "max", "start", "end"].includes(String(issue.path.at(-1)))) return KINDS.tuple!;
+  if (issue.input === "") return "a name";
   const unit = issue.origin === "string" ? " characters" : issue.origin === "array" ? " items" : "";
   return issue.code === "too_small"
     ? `${issue.inclusive ? "at least" : "more than"} ${issue.minimum}${unit}`

@@ -7,7 +7,7 @@ import { MAX_LINKS, MAX_ROUTE_GROUPS } from "../../shared/nav/nav-file.ts";
 export const SIDECAR_VERSION = 1;
 const MAX_AREA_OVERRIDES = 65_536;
 
-const name = z.string().min(1).max(MAX_NAME_LENGTH);
+const name = z.string().trim().normalize().min(1).max(MAX_NAME_LENGTH);
 const linkId = z.int().min(1).max(0xffff_ffff);
 const point = z.tuple([z.number(), z.number(), z.number()]);
 const bounds = z

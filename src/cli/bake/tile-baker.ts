@@ -13,7 +13,7 @@ import { describePoint } from "./wording.ts";
 import { isObstacle, type Mark, Voxels, type Zone } from "./zones.ts";
 
 /** In cells. */
-const SMALLEST_ISLAND = 64;
+const ISLAND_ALWAYS_KEPT = 64;
 const MERGE_REGIONS_UNDER = 400;
 const OUTLINE_ERROR = 1.3;
 const LONGEST_WALL_EDGE = 80;
@@ -179,10 +179,7 @@ export class TileBaker {
    */
   #trace(field: RecastModule.rcCompactHeightfield, method: "watershed" | "monotone") {
     const { wasm, steps, context, complaints } = this.recast;
-    const { minIslandArea, cell } = this.settings;
-    const island =
-      minIslandArea === undefined ? SMALLEST_ISLAND : Math.min(minIslandArea / cell.size ** 2, 2 ** 30);
-    const sizes = [this.grid.borderCells, island, MERGE_REGIONS_UNDER] as const;
+    const sizes = [this.grid.borderCells, smallestIsland(this.settings), MERGE_REGIONS_UNDER] as const;
     return this.#briefly((scope) => {
       const outlines = scope.own(steps.allocContourSet(), (it) => steps.freeContourSet(it));
       const polygons = this.#kept.own(steps.allocPolyMesh(), (it) => steps.freePolyMesh(it));
@@ -219,4 +216,10 @@ export class TileBaker {
       "Set a smaller tileSize or a larger cell.size, or simplify the level there.",
     );
   }
+}
+
+/** In cells. By default, what is smaller than the agent's own footprint is taken for the top of a prop. */
+function smallestIsland({ minIslandArea, agent, cell }: Settings): number {
+  const cells = (minIslandArea ?? Math.PI * agent.radius ** 2) / cell.size ** 2;
+  return Math.min(cells, minIslandArea === undefined ? ISLAND_ALWAYS_KEPT : 2 ** 30);
 }
