@@ -364,3 +364,18 @@ test.each([
 ])("the level %j is refused", async (level, message) => {
   await expect(bakeNavMesh(level)).rejects.toMatchObject(failure("bad-argument", message));
 });
+
+test("a spiral ramp can be walked from its foot to its top", async () => {
+  const at = (step, radius) => [radius * Math.sin(step / 4), step / 9, radius * Math.cos(step / 4)];
+  const positions = Array.from({ length: 80 }, (_, step) =>
+    [
+      [0, 0.5],
+      [0, 5],
+      [1, 5],
+      [0, 0.5],
+      [1, 5],
+      [1, 0.5],
+    ].flatMap(([ahead, radius]) => at(step + ahead, radius)),
+  ).flat();
+  expect((await open({ positions })).path(at(2, 3), at(78, 3)).status).toBe("complete");
+});
