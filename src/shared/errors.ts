@@ -23,10 +23,14 @@ export type ErrorCode =
   | "no-browser"
   | "no-deno"
   | "no-gpu"
+  | "not-deterministic"
   | "not-isolated"
   | "nothing-walkable"
+  | "out-of-step"
+  | "physics-failed"
   | "port-in-use"
   | "queue-full"
+  | "simulation-failed"
   | "stale-handle"
   | "unknown-version"
   | "velocity-mismatch"
@@ -34,6 +38,7 @@ export type ErrorCode =
   | "worker-not-found"
   | "worker-not-isolated"
   | "worker-timeout"
+  | "wrong-simulation"
   | "zone-full";
 
 /** Skein's one error class. The message gives the cause, then the fix. */

@@ -23,14 +23,19 @@ export interface ShardList {
   shardName: string | undefined;
 }
 
-export interface NetSettings {
+export interface LinkSettings {
+  /** What errors call the other end. */
+  server: "zone" | "relay";
   target: ZoneAddress | ShardList;
   transport: Transport | "auto";
+  token?: string;
+}
+
+export interface NetSettings extends LinkSettings {
   dialect: DialectChoice;
   maxEntities: number;
   expirySeconds: number;
   keepRecords: boolean;
-  token?: string;
   /** See net-board.ts. */
   board: Float64Array;
 }

@@ -9,7 +9,10 @@ const SHARED = /^src\/shared\//;
 const ANY_CORE = /^src\/workers\/\w+\/core\//;
 const PACKAGE = /^(?!src\/|examples\/)/;
 
-const LIBRARIES = { nav: [/^@?recast-navigation/], physics: [/^@dimforge\/rapier3d-/] };
+const LIBRARIES = {
+  nav: [/^@?recast-navigation/],
+  physics: [/^@dimforge\/rapier3d-/, /^devalue$/, /^fflate$/],
+};
 const librariesOf = (file) => LIBRARIES[file.split("/")[2]] ?? [];
 
 /** The first pattern that a file matches says what it may import. */
@@ -22,7 +25,12 @@ const RULES = [
   [/^src\/cli\//, () => [SHARED, ANY_CORE, /^src\/(server|cli)\//, PACKAGE]],
   [
     /^examples\//,
-    () => [/^examples\//, /^three\//, /^src\/main\/(\w+\/)?index\.ts$/, /^src\/workers\/.*index\.ts$/],
+    () => [
+      /^examples\//,
+      /^three\//,
+      /^src\/main\/(\w+\/)?index\.ts$/,
+      /^src\/(workers\/.*|shared\/simulation\/)index\.ts$/,
+    ],
   ],
 ];
 

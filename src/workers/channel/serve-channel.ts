@@ -1,8 +1,10 @@
 import type { PoseRow } from "../../shared/channel/row.ts";
 import { PoseWriter } from "../../shared/channel/writer.ts";
 import type { ChannelApi, ChannelNotice } from "../../shared/channel-contract.ts";
+import type { Clock } from "../../shared/clock.ts";
 import { checkRange, SkeinError } from "../../shared/errors.ts";
-import { serveWorker, type WorkerContext } from "../serve.ts";
+import { hostClock } from "../host-clock.ts";
+import { serveWorker } from "../serve.ts";
 
 /** Sets one entity's fields. It is reused: the writer's next call points it at another entity. */
 export type EntityEditor = Pick<
@@ -41,7 +43,8 @@ export function serveChannel(setUp: (context: ChannelContext) => unknown): void 
       async open(maxEntities) {
         writer = new PoseWriter({ maxEntities, announce: context.notify });
         writer.setTime(context.now());
-        const every = (seconds: number, step: () => void) => repeat(context, writer, seconds, step);
+        const every = (seconds: number, step: () => void) =>
+          repeat(hostClock(context), writer, seconds, step);
         methods = Object(await setUp({ writer, now: context.now, every }));
         writer.commit();
       },
@@ -55,19 +58,11 @@ export function serveChannel(setUp: (context: ChannelContext) => unknown): void 
   });
 }
 
-function repeat(
-  { now, countBusySince }: WorkerContext<ChannelNotice>,
-  writer: PoseWriter,
-  seconds: number,
-  step: () => void,
-) {
+function repeat({ now, after }: Clock, writer: PoseWriter, seconds: number, step: () => void) {
   const period = 1000 * checkRange("The step in seconds", seconds, 0.001, 3600);
   let due = now();
   let isStopped = false;
-  let timer = setTimeout(run);
-  // Timers wait at least 4 ms, which a loop that is behind cannot spare.
-  const { port1: hurried, port2: hurry } = new MessageChannel();
-  hurried.onmessage = run;
+  let cancel = after(0, run);
 
   function run(): void {
     const start = now();
@@ -77,15 +72,11 @@ function repeat(
       step();
       writer.commit();
     }
-    countBusySince(start);
-    if (isStopped) return;
-    if (due <= now()) hurry.postMessage(null);
-    else timer = setTimeout(run, due - now());
+    if (!isStopped) cancel = after(due - now(), run);
   }
 
   return () => {
     isStopped = true;
-    clearTimeout(timer);
-    hurried.close();
+    cancel();
   };
 }

@@ -32,7 +32,7 @@ export function openWebTransport(url: string, certHash: Uint8Array<ArrayBuffer> 
     url,
     ready: session.ready,
     closed: session.closed.then(
-      ({ reason }) => reason?.slice(0, 200) || "the zone closed it",
+      ({ reason }) => reason?.slice(0, 200) || "the server closed it",
       (error) => messageOf(error).replace(/\.$/, ""),
     ),
     async listen(onDatagram) {
@@ -78,7 +78,7 @@ export function openWebSocket(url: string): Link {
     }),
     closed: new Promise((resolve) => {
       socket.onclose = ({ reason, wasClean }) =>
-        resolve(reason || (wasClean ? "the zone closed it" : "it was cut"));
+        resolve(reason || (wasClean ? "the server closed it" : "it was cut"));
     }),
     listen(onDatagram) {
       socket.onmessage = ({ data }) => {

@@ -11,7 +11,15 @@ export const MAX_PACKET_BYTES = 16_384;
 /** The most that a client may send in one packet. */
 export const MAX_CLIENT_PACKET_BYTES = 1100;
 
-export const PacketType = { offer: 1, refusal: 2, state: 3, report: 4, message: 5, avatar: 6 } as const;
+export const PacketType = {
+  offer: 1,
+  refusal: 2,
+  state: 3,
+  report: 4,
+  message: 5,
+  avatar: 6,
+  stream: 7,
+} as const;
 
 const MARK = 0xb5;
 

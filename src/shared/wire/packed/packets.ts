@@ -63,7 +63,7 @@ export type AvatarState = ValuesOf<typeof AVATAR>;
 const REFUSALS = [
   ["connection-refused", "The zone's operator can tell why."],
   ["unknown-version", "Use the same release of Skein for the page and the zone."],
-  ["bad-token", "Give the zone's token: the `token` option of connectZone, or --token."],
+  ["bad-token", "Give the zone's token: the `token` option, or --token."],
   ["zone-full", "Try again later, or raise the zone's maxClients."],
 ] as const satisfies [ErrorCode, string][];
 export type RefusalCode = (typeof REFUSALS)[number][0];
@@ -77,8 +77,9 @@ export function writeRefusal(code: RefusalCode, text: string): Uint8Array {
   );
 }
 
-export function readRefusal(packet: Uint8Array): SkeinError {
+export function readRefusal(packet: Uint8Array, server = "zone"): SkeinError {
   const [code, fix] = REFUSALS[REFUSAL.read(packet)?.reason ?? 0] ?? REFUSALS[0];
   const text = String.fromCharCode(...REFUSAL.tail(packet).subarray(0, MAX_REFUSAL_LENGTH));
-  return new SkeinError(code, `The zone refused this client: ${text.replace(/[^ -~]/g, "?")}.`, fix);
+  const problem = `The ${server} refused this client: ${text.replace(/[^ -~]/g, "?")}.`;
+  return new SkeinError(code, problem, fix.replaceAll("zone", server));
 }

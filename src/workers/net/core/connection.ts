@@ -1,5 +1,5 @@
 import { SkeinError } from "../../../shared/errors.ts";
-import type { NetSettings, ZoneAddress, ZoneStatus } from "../../../shared/net-contract.ts";
+import type { LinkSettings, ZoneAddress, ZoneStatus } from "../../../shared/net-contract.ts";
 import { PROBE_BYTES } from "../../../shared/wire/datagram.ts";
 import { STANDARD_ZONE_CAPACITY } from "../../../shared/zone-terms.ts";
 import { dial } from "./dial.ts";
@@ -29,7 +29,7 @@ export interface ConnectionListener {
   onStatus(status: ZoneStatus, error?: SkeinError): void;
 }
 
-/** Keeps one link to a zone open, for as long as it takes. */
+/** Keeps one link to a zone or a relay open, for as long as it takes. */
 export class Connection {
   private status: ZoneStatus;
   private link: Link | undefined;
@@ -38,7 +38,7 @@ export class Connection {
 
   constructor(
     private readonly host: NetHost,
-    private readonly settings: Pick<NetSettings, "target" | "transport" | "token">,
+    private readonly settings: LinkSettings,
     private readonly listener: ConnectionListener,
   ) {
     const { target } = settings;
@@ -88,7 +88,10 @@ export class Connection {
     const { host, settings } = this;
     let address: ZoneAddress;
     try {
-      address = "shardsUrl" in settings.target ? await discover(host, settings.target) : settings.target;
+      address =
+        "shardsUrl" in settings.target
+          ? await discover(host, settings.target, settings.server)
+          : settings.target;
       this.link = await dial(host, address, settings);
     } catch (error) {
       if (error instanceof SkeinError) return { error, liveMs: 0 };
@@ -104,7 +107,7 @@ export class Connection {
     const error = new SkeinError(
       "connection-lost",
       `The connection to ${link.url} ended: ${reason}.`,
-      "Skein reconnects by itself; if it cannot, check that the zone is running.",
+      `Skein reconnects by itself; if it cannot, check that the ${settings.server} is running.`,
     );
     return { error, liveMs: host.now() - start };
   }

@@ -1,5 +1,5 @@
 import { messageOf, SkeinError } from "../../../shared/errors.ts";
-import type { NetSettings, Transport, ZoneAddress } from "../../../shared/net-contract.ts";
+import type { LinkSettings, Transport, ZoneAddress } from "../../../shared/net-contract.ts";
 import type { Link, NetHost } from "./host.ts";
 
 /** A firewall that drops UDP gives no answer at all, so WebSocket joins the race after this long. */
@@ -10,9 +10,9 @@ const GIVE_UP_MS = 10_000;
 export function dial(
   host: NetHost,
   address: ZoneAddress,
-  { transport: choice, token }: Pick<NetSettings, "transport" | "token">,
+  { transport: choice, token, server }: LinkSettings,
 ): Promise<Link> {
-  const waiting = transportsFor(host, address, choice);
+  const waiting = transportsFor(host, address, choice, server);
   const open = new Set<Link>();
   const failures: SkeinError[] = [];
 
@@ -36,14 +36,14 @@ export function dial(
       } catch (cause) {
         if (isDecided) return;
         if (link !== undefined) open.delete(link);
-        failures.push(refusal(transport, address, cause));
+        failures.push(refusal(transport, address, server, cause));
         if (waiting.length > 0) tryNext();
         else if (open.size === 0) decide(undefined);
       }
     }
 
     function giveUp(): void {
-      for (const link of open) failures.push(silence(link));
+      for (const link of open) failures.push(silence(link, server));
       decide(undefined);
     }
 
@@ -58,7 +58,12 @@ export function dial(
   });
 }
 
-function transportsFor(host: NetHost, address: ZoneAddress, choice: Transport | "auto"): Transport[] {
+function transportsFor(
+  host: NetHost,
+  address: ZoneAddress,
+  choice: Transport | "auto",
+  server: string,
+): Transport[] {
   const transports: Transport[] = [];
   if (choice !== "websocket" && address.webtransport && host.hasWebTransport) transports.push("webtransport");
   if (choice !== "webtransport" && address.websocket) transports.push("websocket");
@@ -69,17 +74,17 @@ function transportsFor(host: NetHost, address: ZoneAddress, choice: Transport | 
     "connect-failed",
     lacksWebTransport
       ? `This browser has no WebTransport, and no WebSocket can stand in for ${address.webtransport}.`
-      : `The zone ${address.name} offers no transport that the choice "${choice}" allows.`,
-    'Give the zone\'s ws:// or wss:// address as the "websocket" option, or connect through its /shards list.',
+      : `The ${server} ${address.name} offers no transport that the choice "${choice}" allows.`,
+    `Give the ${server}'s ws:// or wss:// address as the "websocket" option, or connect through its /shards list.`,
   );
 }
 
-function refusal(transport: Transport, address: ZoneAddress, cause: unknown): SkeinError {
+function refusal(transport: Transport, address: ZoneAddress, server: string, cause: unknown): SkeinError {
   if (transport === "websocket") {
     return new SkeinError(
       "connect-failed",
       `The WebSocket to ${address.websocket} did not open.`,
-      "Check that the zone is running there; an https page needs wss://.",
+      `Check that the ${server} is running there; an https page needs wss://.`,
       { cause },
     );
   }
@@ -89,18 +94,18 @@ function refusal(transport: Transport, address: ZoneAddress, cause: unknown): Sk
     : "its certificate is self-signed and no certificate hash was given";
   return new SkeinError(
     "handshake-failed",
-    `WebTransport to ${address.webtransport} failed (${messageOf(cause).replace(/\.$/, "")}): either ${suspect}, or no zone listens there.`,
-    "Give the hash that the running zone printed, or connect through its /shards list, which always has the current one.",
+    `WebTransport to ${address.webtransport} failed (${messageOf(cause).replace(/\.$/, "")}): either ${suspect}, or no ${server} listens there.`,
+    `Give the hash that the running ${server} printed, or connect through its /shards list, which always has the current one.`,
     { cause },
   );
 }
 
-function silence(link: Link): SkeinError {
+function silence(link: Link, server: string): SkeinError {
   const protocol = link.transport === "webtransport" ? "UDP" : "TCP";
   return new SkeinError(
     "connect-failed",
     `${link.url} gave no answer in ${GIVE_UP_MS / 1000} seconds.`,
-    `Check that the zone is running, and that no firewall drops ${protocol} to that port.`,
+    `Check that the ${server} is running, and that no firewall drops ${protocol} to that port.`,
   );
 }
 

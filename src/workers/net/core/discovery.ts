@@ -9,19 +9,25 @@ const TIMEOUT_MS = 5000;
 const MAX_NAME_LENGTH = 80;
 
 /** Finds the named zone in a shard list, or else its first. */
-export async function discover(host: NetHost, { shardsUrl, shardName }: ShardList): Promise<ZoneAddress> {
+export async function discover(
+  host: NetHost,
+  { shardsUrl, shardName }: ShardList,
+  server: string,
+): Promise<ZoneAddress> {
   try {
     const shards = parseShards(await host.fetchText(shardsUrl, MAX_LIST_BYTES, TIMEOUT_MS));
     const shard = shards.find(({ name }) => shardName === undefined || name === shardName);
     if (shard !== undefined) return addressOf(shard, (url) => host.resolveUrl(url, shardsUrl));
     const names = shards.slice(0, 20).map(nameOf).join(", ");
-    throw new Error(shards.length === 0 ? "it lists no zone" : `it lists ${names}, but not "${shardName}"`);
+    throw new Error(
+      shards.length === 0 ? `it lists no ${server}` : `it lists ${names}, but not "${shardName}"`,
+    );
   } catch (cause) {
     const reason = (cause instanceof SkeinError ? cause.problem : messageOf(cause)).replace(/\.$/, "");
     throw new SkeinError(
       "discovery-failed",
-      `No zone was found through ${shardsUrl}: ${reason}.`,
-      "Start the zone (skein zone), and check that this address returns its shard list and allows this page's origin.",
+      `No ${server} was found through ${shardsUrl}: ${reason}.`,
+      `Start the ${server} (skein ${server}), and check that this address returns its shard list and allows this page's origin.`,
       { cause },
     );
   }

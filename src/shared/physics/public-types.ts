@@ -1,0 +1,13 @@
+export type {
+  BodyPose,
+  Collision,
+  ContactForce,
+  DebugLines,
+  Hit,
+  PhysicsHost,
+  PhysicsWorld,
+  RayHits,
+  Received,
+  Report,
+} from "./contract.ts";
+export type * from "./descriptions.ts";

@@ -1,0 +1,78 @@
+import type { Clock } from "../../../../shared/clock.ts";
+import { SkeinError } from "../../../../shared/errors.ts";
+import type { LinkEvent } from "../../../../shared/lockstep/messages.ts";
+import type { PhysicsEngine } from "../../../../shared/physics/engine.ts";
+import type {
+  SimulationApi,
+  SimulationNotice,
+  SimulationSettings,
+} from "../../../../shared/simulation/contract.ts";
+import type { SimulationModule } from "../../../../shared/simulation/module.ts";
+import { LockstepGame } from "./lockstep-game.ts";
+import { ReplayPlayer } from "./replay-player.ts";
+import { SoloGame } from "./solo-game.ts";
+import { Stage } from "./stage.ts";
+
+export interface SimulationHost {
+  clock: Clock;
+  notify(notice: SimulationNotice): void;
+  /** Wraps the listener on the net worker's port, so that its work counts as the thread's. */
+  metered<Value>(action: (value: Value) => void): (value: Value) => void;
+}
+
+type Driver = SoloGame | LockstepGame | ReplayPlayer;
+
+/** What a page can ask of a module, wherever the module runs. */
+export function simulationServer(
+  module: SimulationModule,
+  engine: PhysicsEngine,
+  host: SimulationHost,
+): SimulationApi {
+  let stage: Stage;
+  let driver: Driver | undefined;
+
+  /** The page's handles offer each call only where it has a meaning, but for pausing a shared game. */
+  function able<Name extends string>(name: Name): Extract<Driver, Record<Name, unknown>> {
+    if (driver !== undefined && name in driver) return driver as Extract<Driver, Record<Name, unknown>>;
+    throw new SkeinError(
+      "bad-argument",
+      "One peer cannot pause or step a shared game.",
+      "Send an input that your module heeds.",
+    );
+  }
+
+  return {
+    open(settings) {
+      stage = new Stage(module, engine, settings, host.clock, host.notify);
+      driver = drive(stage, settings, host);
+    },
+    query: (name, parameters) => (stage.game.world[name] as (...given: unknown[]) => unknown)(...parameters),
+    state: () => stage.game.state,
+    setDebug: (enabled) => stage.setDebug(enabled),
+    takeNews: () => stage.takeNews(),
+    send: (text) => able("send").send(text),
+    startRecording: () => able("startRecording").startRecording(),
+    stopRecording: () => able("stopRecording").stopRecording(),
+    setPaused: (paused) => able("setPaused").setPaused(paused),
+    stepByHand: (count) => able("stepByHand").stepByHand(count),
+    setSpeed: (speed) => able("setSpeed").setSpeed(speed),
+    seek: (step) => able("seek").seek(step),
+    close() {
+      driver?.close();
+      stage?.game.world.dispose();
+    },
+  };
+}
+
+function drive(stage: Stage, settings: SimulationSettings, host: SimulationHost): Driver {
+  if (settings.mode === "solo") return new SoloGame(stage, settings.seed, settings.record);
+  if (settings.mode === "replay") return new ReplayPlayer(stage, settings.bytes);
+  const { port, room, record } = settings;
+  const game = new LockstepGame(stage, room, record, (order) => port.postMessage(order, []));
+  port.addEventListener(
+    "message",
+    host.metered(({ data }: { data: LinkEvent }) => game.hear(data)),
+  );
+  port.start?.();
+  return game;
+}

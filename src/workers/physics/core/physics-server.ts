@@ -1,0 +1,66 @@
+import type { Clock } from "../../../shared/clock.ts";
+import { messageOf, SkeinError } from "../../../shared/errors.ts";
+import type { PhysicsEngine } from "../../../shared/physics/engine.ts";
+import type { Request, Response } from "../../../shared/physics/remote/messages.ts";
+import { packError } from "../../../shared/worker-contract.ts";
+import { explainFailure, isTrap } from "./run-command.ts";
+import { ServedWorld } from "./served-world.ts";
+
+/** Keeps the worlds of one port. Requests that come before the engine has loaded wait, in order. */
+export class PhysicsServer {
+  private readonly worlds = new Map<number, ServedWorld>();
+  private engine: PhysicsEngine | undefined;
+  private early: Request[] = [];
+  private hasEnded = false;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly post: (response: Response) => void,
+  ) {}
+
+  useEngine(engine: PhysicsEngine): void {
+    this.engine = engine;
+    for (const request of this.early.splice(0)) this.receive(request);
+  }
+
+  failToLoad(cause: unknown): void {
+    const problem = `The physics engine could not be loaded (${messageOf(cause).replace(/\.$/, "")}).`;
+    this.end(new SkeinError("physics-failed", problem, "Check that WebAssembly is allowed here.", { cause }));
+  }
+
+  receive(request: Request): void {
+    if (this.hasEnded) return;
+    if (this.engine === undefined) return void this.early.push(request);
+    const world = this.worlds.get(request.world);
+    if (request.physics === "create") this.create(this.engine, request);
+    else if (request.physics === "batch") world?.take(request.batch);
+    else if (request.physics === "heard") world?.heard();
+    else if (this.worlds.delete(request.world)) world?.dispose();
+  }
+
+  dispose(): void {
+    if (this.hasEnded) return;
+    const worlds = [...this.worlds.values()];
+    this.end(new SkeinError("disposed", "The physics server was stopped.", "Start a new one."));
+    for (const world of worlds) world.dispose();
+  }
+
+  private create(engine: PhysicsEngine, request: Request & { physics: "create" }): void {
+    try {
+      const line = { post: this.post, onTrap: (error: SkeinError) => this.end(error) };
+      this.worlds.set(request.world, new ServedWorld(engine, request, this.clock, line));
+    } catch (thrown) {
+      const error = explainFailure("createWorld", thrown);
+      if (isTrap(error)) this.end(error);
+      else this.post({ physics: "ended", world: request.world, error: packError(error) });
+    }
+  }
+
+  private end(reason: SkeinError): void {
+    this.hasEnded = true;
+    for (const world of this.worlds.values()) world.stop();
+    this.worlds.clear();
+    this.early = [];
+    this.post({ physics: "ended", error: packError(reason) });
+  }
+}

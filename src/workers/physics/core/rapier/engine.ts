@@ -1,0 +1,30 @@
+import { splitParts } from "../../../../shared/parts.ts";
+import type { PhysicsEngine, RapierBuild } from "../../../../shared/physics/engine.ts";
+import type { Rapier } from "./api.ts";
+import { RapierSolver } from "./solver.ts";
+
+/** Loading a build again would replace the memory under its live worlds. */
+const loaded = new WeakMap<Rapier, Promise<PhysicsEngine>>();
+
+export function rapierEngine(R: Rapier, build: RapierBuild): Promise<PhysicsEngine> {
+  if (!loaded.has(R)) loaded.set(R, load(R, build));
+  return loaded.get(R)!;
+}
+
+async function load(R: Rapier, build: RapierBuild): Promise<PhysicsEngine> {
+  await R.init();
+  return {
+    name: `Rapier ${R.version()} ${build}`,
+    createSolver({ x, y, z }, stepSeconds) {
+      const world = new R.World({ x, y, z });
+      world.timestep = stepSeconds;
+      return new RapierSolver(R, world);
+    },
+    restoreSolver(snapshot) {
+      const [bytes, handles] = splitParts(snapshot, 2) as [Uint8Array, Uint8Array];
+      const world = R.World.restoreSnapshot(bytes);
+      if (!world) throw new Error("Rapier cannot read the snapshot");
+      return new RapierSolver(R, world, new Float64Array(new Uint8Array(handles).buffer));
+    },
+  };
+}

@@ -1,0 +1,3 @@
+import { servePhysicsWorker } from "./index.ts";
+
+servePhysicsWorker();
