@@ -7,6 +7,8 @@ import { decodeCommand } from "./commands/decode.ts";
 import { devCommand } from "./commands/dev.ts";
 import { observeCommand } from "./commands/observe.ts";
 import { pathCommand } from "./commands/path.ts";
+import { relayCommand } from "./commands/relay.ts";
+import { replayCommand } from "./commands/replay.ts";
 import { zoneCommand } from "./commands/zone.ts";
 import { examples } from "./options.ts";
 import { EXIT_BAD_INPUT, printFailure } from "./output.ts";
@@ -17,6 +19,8 @@ const commands = [
   zoneCommand(),
   observeCommand(),
   decodeCommand(),
+  relayCommand(),
+  replayCommand(),
   bakeCommand(),
   pathCommand(),
 ];

@@ -2,10 +2,9 @@
 
 import { InvalidArgumentError, Option } from "commander";
 import { LOOPBACK } from "../server/http/listen.ts";
+import { type EndpointOptions, MAX_CLIENTS, MAX_SEED } from "../server/zone/endpoint-options.ts";
 import { MAX_DELAY_MS } from "../server/zone/link-simulator.ts";
 import {
-  MAX_CLIENTS,
-  MAX_SEED,
   MAX_TOLERANCE,
   MIN_BYTES_PER_SECOND,
   MIN_TOLERANCE,
@@ -54,17 +53,13 @@ export function portOption(description: string): Option {
   return new Option("--port <number>", `${description}; 0 picks a free one`).argParser(wholeNumber(0, 65535));
 }
 
-/** What the commands that start a zone are told about it. */
-export interface ZoneFlags {
-  entities: number;
-  dialect: DialectName;
+/** What the commands that start a zone or a relay are told about it. */
+export interface EndpointFlags {
   seed: number;
   host: string;
   webtransport: boolean;
   token?: string;
   maxClients?: number;
-  tolerance?: number;
-  budget?: number;
   loss?: number;
   delay?: number;
   jitter?: number;
@@ -72,23 +67,28 @@ export interface ZoneFlags {
   bandwidth?: number;
 }
 
-export function fromZoneFlags({
-  tolerance,
-  budget,
-  loss,
-  delay,
-  jitter,
-  reorder,
-  bandwidth,
-  ...rest
-}: ZoneFlags): ZoneOptions {
+export interface ZoneFlags extends EndpointFlags {
+  entities: number;
+  dialect: DialectName;
+  tolerance?: number;
+  budget?: number;
+}
+
+export function fromEndpointFlags(flags: EndpointFlags): EndpointOptions {
+  const { seed, host, webtransport, token, maxClients, loss, delay, jitter, reorder, bandwidth } = flags;
   const link = { loss, delayMs: delay, jitterMs: jitter, reorder, bytesPerSecond: bandwidth };
   const isSimulated = Object.values(link).some((value) => value !== undefined);
+  return { seed, host, webtransport, token, maxClients, link: isSimulated ? link : undefined };
+}
+
+export function fromZoneFlags(flags: ZoneFlags): ZoneOptions {
+  const { entities, dialect, tolerance, budget } = flags;
   return {
-    ...rest,
+    ...fromEndpointFlags(flags),
+    entities,
+    dialect,
     toleranceMetres: tolerance,
     bytesPerSecond: budget,
-    link: isSimulated ? link : undefined,
   };
 }
 
@@ -105,15 +105,6 @@ export function zoneOptions(): Option[] {
       .argParser(wholeNumber(0, MAX_ENTITIES))
       .default(STANDARD_ZONE_CAPACITY),
     new Option("--dialect <name>", "how the zone writes records").choices(DIALECT_NAMES).default("packed"),
-    new Option("--seed <number>", "the same seed gives the same swarm and simulated link")
-      .argParser(wholeNumber(0, MAX_SEED))
-      .default(1),
-    new Option("--host [address]", "the address to listen on; alone, every interface")
-      .preset("0.0.0.0")
-      .default(LOOPBACK),
-    new Option("--no-webtransport", "serve WebSocket only"),
-    new Option("--token <text>", "let in only the clients that give this"),
-    new Option("--max-clients <count>", "default: 256").argParser(wholeNumber(1, MAX_CLIENTS)),
     new Option(
       "--tolerance <metres>",
       "packed: how wrong a client may get (default: 0.03; 0.1 in a large zone)",
@@ -122,6 +113,21 @@ export function zoneOptions(): Option[] {
       "--budget <bytes>",
       "packed: the most that a client is sent a second (default: 1e7)",
     ).argParser(wholeNumber(MIN_BYTES_PER_SECOND, 2e9)),
+    ...endpointOptions(),
+  ];
+}
+
+export function endpointOptions(): Option[] {
+  return [
+    new Option("--seed <number>", "the same seed gives the same simulated link, and a zone the same swarm")
+      .argParser(wholeNumber(0, MAX_SEED))
+      .default(1),
+    new Option("--host [address]", "the address to listen on; alone, every interface")
+      .preset("0.0.0.0")
+      .default(LOOPBACK),
+    new Option("--no-webtransport", "serve WebSocket only"),
+    new Option("--token <text>", "let in only the clients that give this"),
+    new Option("--max-clients <count>", "default: 256").argParser(wholeNumber(1, MAX_CLIENTS)),
     ...[
       new Option("--loss <share>", "packets that vanish, as 0.05 or 5%").argParser(share),
       new Option("--delay <ms>", "one way").argParser(numberBetween(0, MAX_DELAY_MS)),

@@ -1,5 +1,6 @@
 // Results go to standard output, and everything else to standard error.
 
+import type { Endpoint } from "../server/zone/endpoint.ts";
 import { type ErrorCode, messageOf, SkeinError } from "../shared/errors.ts";
 
 export const EXIT_NO = 1;
@@ -17,6 +18,7 @@ const BAD_INPUT_CODES: ReadonlySet<ErrorCode> = new Set([
   "nothing-walkable",
   "port-in-use",
   "unknown-version",
+  "wrong-simulation",
 ]);
 
 /** Prints a command's one result: as a line of JSON, or as the lines that `forPeople` gives. */
@@ -32,6 +34,16 @@ export function printResult<T>(
 export function labelled(rows: [label: string, value: string][]): string[] {
   const width = Math.max(...rows.map(([label]) => label.length));
   return rows.map(([label, value]) => `  ${label.padEnd(width)}  ${value}`);
+}
+
+/** The ways to reach a zone or a relay, for `labelled`. */
+export function addressRows({ url, certHash, websocket, shardsUrl }: Endpoint): [string, string][] {
+  return [
+    ["WebTransport", certHash ? url : "off"],
+    ["Certificate", certHash ?? "none"],
+    ["WebSocket", websocket],
+    ["Discovery", shardsUrl],
+  ];
 }
 
 export function printProgress(text: string): void {

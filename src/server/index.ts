@@ -3,6 +3,7 @@ export type { Movement, PlayerBody, PlayerInput } from "../shared/movement.ts";
 export type { EntityState } from "../shared/wire/encode.ts";
 export type { DialectName, PlayerCommand, Shard } from "../shared/zone-terms.ts";
 export type { Player } from "./players/player.ts";
+export { type Relay, type RelayOptions, startRelay } from "./relay/relay.ts";
 export type { LinkConditions } from "./zone/link-simulator.ts";
 export type { ZoneOptions } from "./zone/options.ts";
 export type { EntitySource } from "./zone/source.ts";

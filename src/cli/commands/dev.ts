@@ -1,9 +1,18 @@
 import { relative } from "node:path";
 import { Command } from "commander";
+import type { Endpoint } from "../../server/zone/endpoint.ts";
 import { findEntry } from "../dev/entry.ts";
 import type { LivePage } from "../dev/live-page.ts";
 import { interrupted } from "../interrupt.ts";
-import { examples, fromZoneFlags, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
+import {
+  examples,
+  fromEndpointFlags,
+  fromZoneFlags,
+  jsonOption,
+  portOption,
+  type ZoneFlags,
+  zoneOptions,
+} from "../options.ts";
 import { labelled, printFailure, printProgress, printResult, printWarning } from "../output.ts";
 
 interface Flags extends ZoneFlags {
@@ -16,7 +25,7 @@ const USUAL_PORTS = [...Array.from({ length: 20 }, (_, offset) => 5173 + offset)
 
 export function devCommand(): Command {
   const command = new Command("dev")
-    .description("serve a page with a zone of its own, and reload it when its files change")
+    .description("serve a page with a zone and a relay of its own, and reload it when its files change")
     .argument("[entry]", "a folder, an HTML file or a script (default: examples/swarm, else this folder)")
     .addOption(portOption("the page's port (default: 5173, or the next free one)"))
     .option("--no-open", "do not open a browser");
@@ -30,28 +39,39 @@ export function devCommand(): Command {
 async function runDev(given: string | undefined, { port, open, json, ...zoneFlags }: Flags): Promise<void> {
   const stop = interrupted();
   const entry = findEntry(given);
-  const [{ LivePage }, { startDevServer }, { startZone }] = await Promise.all([
+  const [{ LivePage }, { startDevServer }, { startZone }, { startRelay }] = await Promise.all([
     import("../dev/live-page.ts"),
     import("../dev/dev-server.ts"),
     import("../../server/zone/zone.ts"),
+    import("../../server/relay/relay.ts"),
   ]);
 
   const running: { close(): Promise<void> }[] = [];
   try {
     const zone = await startZone({ ...fromZoneFlags(zoneFlags), port: 0, onWarning: printWarning });
     running.push(zone);
+    // Where the zone has found no WebTransport and said so, the relay need not look again.
+    const webtransport = zone.certHash !== null;
+    const relay = await startRelay({
+      ...fromEndpointFlags(zoneFlags),
+      webtransport,
+      port: 0,
+      onWarning: printWarning,
+    });
+    running.push(relay);
     const page = await LivePage.start(entry);
     running.push(page);
     const ports = port === undefined ? USUAL_PORTS : [port];
-    const server = await startDevServer({ entry, page, zone, ports, host: zoneFlags.host });
+    const server = await startDevServer({ entry, page, zone, relay, ports, host: zoneFlags.host });
     running.push(server);
 
-    const { url, certHash, websocket } = zone;
-    printResult({ url: server.url, zone: { url, certHash, websocket } }, json, () => [
+    const addressOf = ({ url, certHash, websocket }: Endpoint) => ({ url, certHash, websocket });
+    printResult({ url: server.url, zone: addressOf(zone), relay: addressOf(relay) }, json, () => [
       `Serving ${relative(".", entry.file)}. Ctrl-C stops it.`,
       ...labelled([
         ["Page", server.url],
-        ["Zone", `${url} (${zone.entityCount.toLocaleString("en")} entities)`],
+        ["Zone", `${zone.url} (${zone.entityCount.toLocaleString("en")} entities)`],
+        ["Relay", relay.url],
       ]),
     ]);
     printBuildProblems(page);

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { DEFAULT_PORT } from "../../server/zone/options.ts";
 import { interrupted } from "../interrupt.ts";
 import { examples, fromZoneFlags, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
-import { labelled, printResult, printWarning } from "../output.ts";
+import { addressRows, labelled, printResult, printWarning } from "../output.ts";
 
 interface Flags extends ZoneFlags {
   port: number;
@@ -33,12 +33,7 @@ async function runZone({ json, port, name, ...flags }: Flags): Promise<void> {
   const { url, certHash, websocket, shardsUrl, dialect, entityCount } = zone;
   printResult({ url, certHash, websocket, shardsUrl, dialect, entityCount }, json, () => [
     `A zone of ${entityCount.toLocaleString("en")} entities is speaking ${dialect}. Ctrl-C stops it.`,
-    ...labelled([
-      ["WebTransport", certHash ? url : "off"],
-      ["Certificate", certHash ?? "none"],
-      ["WebSocket", websocket],
-      ["Discovery", shardsUrl],
-    ]),
+    ...labelled(addressRows(zone)),
   ]);
   await stop;
   await zone.close();

@@ -33,7 +33,8 @@ export async function buildPage({ kind, file, folder }: Entry): Promise<BuiltPag
     return "";
   });
   const entry = Object.fromEntries([...outputNames].map(([path, name]) => [name, join(folder, path)]));
-  const bundle = await bundlePage({ entry, outdir: folder, splitting: outputNames.size > 1 });
+  // Split, so that what a page imports only on demand, such as an engine, is fetched only then.
+  const bundle = await bundlePage({ entry, outdir: folder, splitting: true });
 
   return {
     html: replaceModuleScripts(html, (path) => {

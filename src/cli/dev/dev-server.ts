@@ -5,6 +5,8 @@ import { onFirstFreePort } from "../../server/http/listen.ts";
 import { isSameOrigin, pathOf, refuseUpgrade } from "../../server/http/messages.ts";
 import { isOwnHost, type StaticServer, startStaticServer } from "../../server/http/static-server.ts";
 import { packageFile } from "../../server/package-files.ts";
+import type { Relay } from "../../server/relay/relay.ts";
+import { serveShards } from "../../server/zone/shards.ts";
 import type { Zone } from "../../server/zone/zone.ts";
 import type { Entry } from "./entry.ts";
 import { appendToBody, moduleScript } from "./html.ts";
@@ -15,19 +17,22 @@ export interface DevServerOptions {
   entry: Entry;
   page: LivePage;
   zone: Zone;
+  relay: Relay;
   /** The first that is free is used. */
   ports: number[];
   host: string;
 }
 
 const RELOAD_SCRIPT = "__skein/live-reload.js";
+const RELAY_SHARDS_PATH = "/relay/shards";
 const BUILDS_PATH = "/__skein/builds";
 
-/** Serves a live page, the other files of its folder, and the way to its zone. */
+/** Serves a live page, the other files of its folder, and the ways to its zone and its relay. */
 export async function startDevServer({
   entry,
   page,
   zone,
+  relay,
   ports,
   host,
 }: DevServerOptions): Promise<StaticServer> {
@@ -46,7 +51,9 @@ export async function startDevServer({
       host,
       files: { get },
       folder: entry.folder,
-      handle: (request, response) => serveZoneRoutes(request, response, zone),
+      handle: (request, response) =>
+        serveShards(request, response, relay.shard, [RELAY_SHARDS_PATH]) ||
+        serveZoneRoutes(request, response, zone),
       onFile: (path) => page.watch(path),
     }),
   );

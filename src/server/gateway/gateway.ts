@@ -1,5 +1,5 @@
 import { messageOf, SkeinError } from "../../shared/errors.ts";
-import { type Admit, type TransportLimits, ZONE_PATH } from "../zone/peer.ts";
+import type { Admit, TransportLimits } from "../zone/peer.ts";
 import { type Certificate, makeCertificate } from "./certificate.ts";
 import { findDeno } from "./find-deno.ts";
 import { GatewayProcess } from "./gateway-process.ts";
@@ -54,9 +54,9 @@ export class Gateway {
   }
 
   private spawn(): GatewayProcess {
-    const { host, port, maxConnections, evictAfterMs, packetsPerSecond, admit, bytesPerSecond } =
+    const { host, port, path, maxConnections, evictAfterMs, packetsPerSecond, admit, bytesPerSecond } =
       this.options;
-    const settings = { host, port, path: ZONE_PATH, maxConnections, evictAfterMs, packetsPerSecond };
+    const settings = { host, port, path, maxConnections, evictAfterMs, packetsPerSecond };
     return new GatewayProcess(this.deno, settings, this.certificate, admit, bytesPerSecond);
   }
 

@@ -3,7 +3,6 @@
 import type { Transport } from "../../shared/net-contract.ts";
 import type { RefusalCode } from "../../shared/wire/packed/packets.ts";
 
-export const ZONE_PATH = "/zone";
 /** What fits in a datagram on nearly any path, with room for a frame's header. */
 export const DATAGRAM_BYTES = 1203;
 
@@ -40,14 +39,16 @@ export interface Session {
   end(): void;
 }
 
-/** A dialect, as a zone speaks it. */
+/** What an endpoint serves: a dialect as a zone speaks it, or a relay. */
 export interface Service {
   open(line: Line): Session;
-  /** Advances the world, and sends it to every client. */
+  /** 20 times a second. A zone advances its world, and sends it to every client. */
   tick(): void;
 }
 
 export interface TransportLimits {
+  /** Of the URL that clients open. */
+  path: string;
   /** Counting those that are about to be refused. */
   maxConnections: number;
   /** How long a client may stay unresponsive before it is disconnected. */

@@ -13,9 +13,9 @@ export function serveShards(
   request: IncomingMessage,
   response: ServerResponse,
   describe: (hostname?: string) => Shard,
+  paths = [SHARDS_PATH, PROXIED_SHARDS_PATH],
 ): boolean {
-  const path = pathOf(request);
-  if (path !== SHARDS_PATH && path !== PROXIED_SHARDS_PATH) return false;
+  if (!paths.includes(pathOf(request))) return false;
 
   // The list is public, and an isolated page on any origin must be able to read it.
   response.setHeader("Access-Control-Allow-Origin", "*");

@@ -2,7 +2,7 @@ import type { IncomingMessage, Server } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import { pathOf, refuseUpgrade } from "../http/messages.ts";
-import { type Admit, type TransportLimits, ZONE_PATH } from "./peer.ts";
+import type { Admit, TransportLimits } from "./peer.ts";
 
 const MAX_INCOMING_BYTES = 4096;
 const PING_EVERY_MS = 1000;
@@ -28,10 +28,11 @@ export class WebSocketTransport {
   }
 
   private upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    if (pathOf(request) !== ZONE_PATH) {
-      refuseUpgrade(stream, 404, `The zone is at ${ZONE_PATH}.`);
+    const { path } = this.limits;
+    if (pathOf(request) !== path) {
+      refuseUpgrade(stream, 404, `The ${path.slice(1)} is at ${path}.`);
     } else if (this.server.clients.size >= this.limits.maxConnections) {
-      refuseUpgrade(stream, 503, "The zone is full. Try again later.");
+      refuseUpgrade(stream, 503, `The ${path.slice(1)} is full. Try again later.`);
     } else {
       const query = new URLSearchParams(request.url?.split("?")[1]);
       this.server.handleUpgrade(request, stream, head, (socket) => this.add(socket, stream, query));

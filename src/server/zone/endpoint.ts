@@ -1,0 +1,169 @@
+// The way in to a zone or a relay: one port with WebTransport, WebSocket and `/shards`, and a door behind it.
+
+import { createServer } from "node:http";
+import { SkeinError } from "../../shared/errors.ts";
+import type { LinkSettings } from "../../shared/net-contract.ts";
+import { type Shard, TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
+import { Gateway, type GatewayOptions } from "../gateway/gateway.ts";
+import { closeServer, isEveryInterface, listen, onFirstFreePort, urlHostname } from "../http/listen.ts";
+import { sendText } from "../http/messages.ts";
+import { Door } from "./door.ts";
+import type { settleEndpoint } from "./endpoint-options.ts";
+import { type LinkConditions, LinkSimulator, settleConditions } from "./link-simulator.ts";
+import type { Service } from "./peer.ts";
+import { SHARDS_PATH, serveShards } from "./shards.ts";
+import { startTicker } from "./ticker.ts";
+import { WebSocketTransport } from "./websocket.ts";
+
+export interface Endpoint {
+  /** The WebTransport URL, or the WebSocket's where only that is served. */
+  readonly url: string;
+  /** The current certificate's SHA-256 in hex; it changes at each renewal. Null without WebTransport. */
+  readonly certHash: string | null;
+  readonly websocket: string;
+  readonly shardsUrl: string;
+  readonly port: number;
+  readonly clients: { webtransport: number; websocket: number };
+  /** Packets from clients that were dropped as too large, too many or malformed. */
+  readonly rejected: number;
+  /** Its entry in `/shards`. One that listens on every interface gives `hostname` as its address. */
+  shard(hostname?: string): Shard;
+  /** Changes the simulated link of a server that was started with one. */
+  setLink(conditions: LinkConditions): void;
+  close(): Promise<void>;
+}
+
+export type EndpointSettings = ReturnType<typeof settleEndpoint> & {
+  clientPacketsPerSecond: number;
+  datagramsPerSecond: number;
+  websocketBytesPerSecond: number;
+};
+
+/** A port that is free for TCP can be taken for UDP, so port 0 gets several tries. */
+const FREE_PORT_TRIES = [0, 0, 0, 0, 0];
+
+/** Connections beyond the limit on clients, which stay just long enough to be told why they are refused. */
+const SPARE_CONNECTIONS = 16;
+const FULL_DATAGRAM_BYTES = 1200;
+
+/** `listing` is read for each answer of `/shards`, and adds to it. */
+export function openEndpoint(
+  server: LinkSettings["server"],
+  service: Service,
+  settings: EndpointSettings,
+  listing: Partial<Shard> = {},
+): Promise<Endpoint> {
+  const ports = settings.port === 0 ? FREE_PORT_TRIES : [settings.port];
+  return onFirstFreePort(ports, (port) => openOnPort(server, service, { ...settings, port }, listing));
+}
+
+/** Both in one object. Spreading would freeze their getters' values. */
+export function withEndpoint<Own extends object>(endpoint: Endpoint, own: Own): Endpoint & Own {
+  return Object.defineProperties(own, Object.getOwnPropertyDescriptors(endpoint)) as Endpoint & Own;
+}
+
+async function openOnPort(
+  server: LinkSettings["server"],
+  service: Service,
+  settings: EndpointSettings,
+  listing: Partial<Shard>,
+): Promise<Endpoint> {
+  const path = `/${server}`;
+  const door = new Door(service, settings);
+  const simulator = settings.link && new LinkSimulator(settings.link, settings.seed);
+  const admit = simulator?.before(door.admit) ?? door.admit;
+  const limits = {
+    path,
+    maxConnections: settings.maxClients + SPARE_CONNECTIONS,
+    evictAfterMs: 1000 * settings.evictAfterSeconds,
+    packetsPerSecond: settings.clientPacketsPerSecond,
+  };
+  const http = createServer();
+  const { address, port } = await listen(http, settings.port, settings.host);
+  const gateway = await startGateway(server, settings.webtransport, {
+    ...{ ...limits, host: address, port, admit, onWarning: settings.onWarning },
+    bytesPerSecond: settings.datagramsPerSecond * FULL_DATAGRAM_BYTES,
+    certificateMs: 1000 * settings.certificateSeconds,
+  }).catch(async (error: unknown) => {
+    await closeServer(http);
+    throw error;
+  });
+  const websockets = new WebSocketTransport(
+    http,
+    { ...limits, bytesPerSecond: settings.websocketBytesPerSecond },
+    admit,
+  );
+  const stopTicking = startTicker(1000 / TICKS_PER_SECOND, () => {
+    door.showOut();
+    service.tick();
+  });
+
+  const ownHostname = urlHostname(address);
+  const websocketAt = (hostname: string) => `ws://${hostname}:${port}${path}`;
+  const endpoint: Endpoint = {
+    url: gateway ? `https://${ownHostname}:${port}${path}` : websocketAt(ownHostname),
+    websocket: websocketAt(ownHostname),
+    shardsUrl: `http://${ownHostname}:${port}${SHARDS_PATH}`,
+    port,
+    get certHash() {
+      return gateway?.certHash.toString("hex") ?? null;
+    },
+    get clients() {
+      return { webtransport: door.count("webtransport"), websocket: door.count("websocket") };
+    },
+    get rejected() {
+      return door.rejected;
+    },
+    shard(askedHostname) {
+      const hostname = (isEveryInterface(address) && askedHostname) || ownHostname;
+      return {
+        address: hostname,
+        port,
+        cert_hash: gateway?.certHash.toString("base64") ?? "",
+        name: settings.name,
+        path,
+        webtransport: gateway !== null,
+        websocket: websocketAt(hostname),
+        ...listing,
+      };
+    },
+    setLink(conditions) {
+      if (!simulator) {
+        throw new SkeinError(
+          "bad-argument",
+          `This ${server} has no simulated link.`,
+          "Start it with `link: {}`.",
+        );
+      }
+      simulator.conditions = settleConditions(conditions);
+    },
+    async close() {
+      stopTicking();
+      websockets.close();
+      await Promise.all([gateway?.close(), closeServer(http)]);
+    },
+  };
+
+  http.on("request", (request, response) => {
+    if (serveShards(request, response, endpoint.shard)) return;
+    sendText(response, 404, `This is a ${server}. Open a WebSocket to ${path}, or read ${SHARDS_PATH}.`);
+  });
+  return endpoint;
+}
+
+/** Null where the server goes on with WebSocket only. */
+async function startGateway(
+  server: string,
+  isWanted: boolean,
+  options: GatewayOptions,
+): Promise<Gateway | null> {
+  if (!isWanted) return null;
+  try {
+    return await Gateway.start(options);
+  } catch (error) {
+    if (!(error instanceof SkeinError) || error.code === "port-in-use") throw error;
+    const problem = `${error.problem} The ${server} serves WebSocket only.`;
+    options.onWarning(new SkeinError(error.code, problem, error.fix, { cause: error }));
+    return null;
+  }
+}
