@@ -44,17 +44,30 @@ export abstract class EntityFeed<Events, Api extends Methods<Api>, Notice> exten
     this.removeListeners();
   }
 
+  /** @internal It runs at once if the feed was disposed while it was opening. */
+  protected whenDisposed(cleanup: () => void): void {
+    if (this.cleanups === undefined) cleanup();
+    else this.cleanups.push(cleanup);
+  }
+
   /** @internal */
   protected async startWorker(settings: Omit<WorkerSettings<Notice>, "onCrash">): Promise<void> {
+    this.worker = await this.startOther<Api, Notice>(settings);
+  }
+
+  /** @internal A worker that lives and dies with this feed. */
+  protected async startOther<OtherApi extends Methods<OtherApi>, OtherNotice>(
+    settings: Omit<WorkerSettings<OtherNotice>, "onCrash">,
+  ): Promise<WorkerHandle<OtherApi, OtherNotice>> {
     const onCrash = (error: SkeinError) => {
       this.dispose();
       this.runtime.report(error);
     };
-    const worker = await startWorker<Api, Notice>({ ...settings, onCrash });
-    this.worker = worker;
+    const worker = await startWorker<OtherApi, OtherNotice>({ ...settings, onCrash });
     // If the runtime was disposed meanwhile, the first call rejects and says so.
-    if (this.cleanups === undefined) worker.dispose();
-    else this.cleanups.push(() => worker.dispose(), this.runtime.meter.watch(worker));
+    this.whenDisposed(() => worker.dispose());
+    this.whenDisposed(this.runtime.meter.watch(worker));
+    return worker;
   }
 }
 

@@ -25,7 +25,7 @@ export class FrameMeter {
   private next = 0;
   private readonly threads = new Map<
     MeteredThread,
-    { at: number; microseconds: number; busyPercent: number }
+    { at: number; microseconds: number; busyPercent: number; watchers: number }
   >();
 
   record(frame: { readonly time: number; readonly lastMainThreadMs: number }): void {
@@ -36,12 +36,17 @@ export class FrameMeter {
 
   /** Returns a function that stops watching. */
   watch(thread: MeteredThread): () => void {
-    this.threads.set(thread, {
+    const fresh = {
       at: performance.now(),
       microseconds: thread.busyMicroseconds[0]!,
       busyPercent: 0,
-    });
-    return () => this.threads.delete(thread);
+      watchers: 0,
+    };
+    // Worlds of one pool share their threads.
+    const entry = this.threads.get(thread) ?? fresh;
+    entry.watchers++;
+    this.threads.set(thread, entry);
+    return () => --entry.watchers === 0 && this.threads.delete(thread);
   }
 
   read(): RuntimeStats {

@@ -31,6 +31,8 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   tableBuffers: ChannelBuffer[] = [];
   /** The channel keeps an id's 32 bits; this says how to show them. */
   hasSignedIds = false;
+  /** A kind that is read from the table and never drawn. */
+  hiddenKind: number | undefined;
   private store!: PoseStore;
   private culler: Culler | undefined;
 
@@ -154,7 +156,7 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   }
 
   private ensureDrawn(kind: number): void {
-    if (this.draws.some((draw) => draw.kind === kind)) return;
+    if (kind === this.hiddenKind || this.draws.some((draw) => draw.kind === kind)) return;
     const appearance = defaultAppearance(kind);
     this.draw(kind, appearance);
     this.draws.at(-1)!.owned.push(appearance.material);

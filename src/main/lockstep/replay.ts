@@ -1,0 +1,53 @@
+import { checkInteger, checkRange, SkeinError } from "../../shared/errors.ts";
+import type { ReplayStatus } from "../../shared/simulation/contract.ts";
+import { openFeed } from "../entity-feed.ts";
+import type { Runtime } from "../runtime.ts";
+import { type FeedEvents, type ModulePlace, SimulationFeed } from "./simulation-feed.ts";
+
+const SLOWEST = 0.05;
+const FASTEST = 100;
+
+/** Plays a replay file with the module that recorded it, and draws it. */
+export function openReplay<State = unknown>(
+  runtime: Runtime,
+  file: Uint8Array | ArrayBuffer,
+  options: ModulePlace,
+): Promise<Replay<State>> {
+  return openFeed(
+    runtime,
+    () => new Replay<State>(runtime),
+    (replay) => replay.open(file, options ?? {}),
+  );
+}
+
+/** A replay that is being played. Its `steps` count from the start of the file. */
+export class Replay<State = unknown> extends SimulationFeed<ReplayStatus, FeedEvents<ReplayStatus>, State> {
+  /** From 0.05 to 100 times real time. */
+  async setSpeed(speed: number): Promise<void> {
+    await this.line.call("setSpeed", [checkRange("The speed", speed, SLOWEST, FASTEST)]);
+  }
+
+  /** Goes to a step, or to the end if that is sooner. The checks on the way are counted. */
+  async seek(step: number): Promise<void> {
+    await this.line.call("seek", [checkInteger("seek's step", step, 0, Number.MAX_SAFE_INTEGER)]);
+  }
+
+  /** @internal */
+  async open(file: Uint8Array | ArrayBuffer, options: ModulePlace): Promise<void> {
+    if (!(file instanceof Uint8Array || file instanceof ArrayBuffer))
+      throw new SkeinError(
+        "bad-argument",
+        "openReplay was not given a file's bytes.",
+        "Give a Uint8Array or an ArrayBuffer.",
+      );
+    const bytes = new Uint8Array(file instanceof ArrayBuffer ? file.slice() : file);
+    await this.startModule(options);
+    const settings = {
+      mode: "replay",
+      bytes,
+      board: this.board,
+      selfCheck: options.selfCheck ?? false,
+    } as const;
+    await this.line.call("open", [settings], [bytes.buffer]);
+  }
+}
