@@ -26,7 +26,7 @@ export default defineConfig({
       {
         server: { headers: ISOLATION_HEADERS },
         publicDir: false,
-        optimizeDeps: { include: ["comlink", "three/webgpu", "three/tsl"] },
+        optimizeDeps: { include: ["@recast-navigation/wasm", "comlink", "three/webgpu", "three/tsl"] },
         test: project("browser", 1, {
           fileParallelism: false,
           browser: {

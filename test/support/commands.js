@@ -1,6 +1,7 @@
-// Lets tests in the browser start and steer servers, which run in vitest's own process.
+// Lets tests in the browser start and steer servers, and bake, all in vitest's own process.
 
 import { startBlackHole, startMockZone } from "./mock-zone.js";
+import { bakeYard } from "./yard.js";
 
 const STARTERS = { mock: startMockZone, blackHole: startBlackHole };
 const servers = [];
@@ -12,4 +13,5 @@ export const commands = {
     return { id: servers.push(server) - 1, url, certHash, websocket };
   },
   callServer: (_, id, method, ...parameters) => servers[id][method](...parameters),
+  bakeYard: async (_, changes) => [...(await bakeYard(changes))],
 };

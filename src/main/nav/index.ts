@@ -1,1 +1,11 @@
-export {};
+export type { AreaCosts } from "../../shared/nav/area-costs.ts";
+export type { CrowdStats } from "../../shared/nav/nav-contract.ts";
+export type { AgentFailure, AgentState, Path, PathStatus } from "../../shared/nav/nav-terms.ts";
+export type { CharacterAgent } from "./character-agent.ts";
+export type { AgentLook, Crowd, CrowdOptions } from "./crowd.ts";
+export { drawNavMesh, type NavDrawing } from "./nav-drawing.ts";
+export type { NavMesh, PathOptions, QueryOptions, RandomOptions, WallHit } from "./nav-mesh.ts";
+export { type Navigation, type NavigationOptions, openNavigation } from "./navigation.ts";
+export { PathBatch } from "./path-batch.ts";
+export type { Point } from "./points.ts";
+export type { AgentEvents, AgentOptions, PatrolOptions, WanderOptions } from "./team.ts";

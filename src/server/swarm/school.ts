@@ -1,6 +1,6 @@
+import { randomAt } from "../../shared/random.ts";
 import { ENTITY_CLASSES } from "../../shared/zone-terms.ts";
 import { classOf, rankOf } from "./cast.ts";
-import { randomAt } from "./random.ts";
 
 const TURN = 2 * Math.PI;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));

@@ -1,3 +1,4 @@
+import { randomAt } from "../../shared/random.ts";
 import type { Quat, Vec3 } from "../../shared/vectors.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
 import { type PlayerCommand, TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
@@ -6,7 +7,6 @@ import type { EntitySource } from "../zone/source.ts";
 import { ACCELERATION, moveTo, POSITION, readVector, STRIDE, VELOCITY } from "./bodies.ts";
 import { EXTRA_EVERY, identify, indexOfNpc, isJellyfish, SCHOOL_SIZE, schoolOf } from "./cast.ts";
 import { Flock, swim } from "./flock.ts";
-import { randomAt } from "./random.ts";
 import { School } from "./school.ts";
 
 /** Steering is the costly part, so the jellyfish take turns: a round lasts this many ticks or more. */

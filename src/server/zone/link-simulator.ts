@@ -1,5 +1,5 @@
 import { checkRange } from "../../shared/errors.ts";
-import { randomAt } from "../swarm/random.ts";
+import { randomAt } from "../../shared/random.ts";
 import { type Admit, DATAGRAM_BYTES } from "./peer.ts";
 
 /** A worse network, for each client and in each direction. */

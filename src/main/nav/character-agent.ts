@@ -1,0 +1,121 @@
+import { Vector3 } from "three/webgpu";
+import { SkeinError } from "../../shared/errors.ts";
+import type { AgentState } from "../../shared/nav/nav-terms.ts";
+import { type Steering, SteeringCells } from "../../shared/steering.ts";
+import { Emitter } from "../emitter.ts";
+import type { NavMesh } from "./nav-mesh.ts";
+import { type Point, packPoints } from "./points.ts";
+import {
+  type AgentEvents,
+  type AgentOptions,
+  checkSpeed,
+  type PatrolOptions,
+  Team,
+  type WanderOptions,
+} from "./team.ts";
+
+type Events = AgentEvents<CharacterAgent>;
+
+/** Two agents on one character would fight over its velocity. */
+const steered = new WeakSet<SharedArrayBuffer>();
+/** A worker that is told to end finishes the turn that it is in. */
+const LAST_TURN_MS = 100;
+
+/** Plans for a physics character. Its velocity goes straight to the physics worker, which alone moves it. */
+export class CharacterAgent extends Emitter<Events> {
+  private readonly team: Team;
+  private readonly velocity = new Vector3();
+
+  /** @internal */
+  static async open(mesh: NavMesh, steering: Steering, options: AgentOptions): Promise<CharacterAgent> {
+    if (!(steering?.buffer instanceof SharedArrayBuffer))
+      throw new SkeinError(
+        "bad-argument",
+        "That is not a character's steering.",
+        "Give `world.steering(character)`.",
+      );
+    if (steered.has(steering.buffer))
+      throw new SkeinError(
+        "bad-argument",
+        "That character has an agent already.",
+        "Dispose of that one first.",
+      );
+    const agent = new CharacterAgent(mesh, { buffer: steering.buffer }, options);
+    await mesh.navigation.line.call("addCharacter", agent.team.settings);
+    return agent;
+  }
+
+  private constructor(
+    mesh: NavMesh,
+    private readonly steering: Steering,
+    options: AgentOptions,
+  ) {
+    super();
+    const owner = {
+      agentIn: () => this,
+      listensTo: this.hasListeners.bind(this),
+      emit: this.emit.bind(this),
+      dispose: () => this.dispose(),
+    };
+    this.team = new Team(mesh, owner, 1, options);
+    this.team.enlist(steering);
+    steered.add(steering.buffer);
+  }
+
+  get state(): AgentState {
+    return this.team.stateOf(0);
+  }
+
+  /** As of the worker's last step. The same vector each time. */
+  get desiredVelocity(): Readonly<Vector3> {
+    this.team.board.readVelocity(0, this.velocity);
+    return this.velocity;
+  }
+
+  moveTo(goal: Point): void {
+    this.team.moveTo(0, goal);
+  }
+
+  /** Goes to each point in turn, and round again. */
+  patrol(points: readonly Point[], options: PatrolOptions = {}): void {
+    this.team.patrol(0, points, options);
+  }
+
+  /** Goes from one random point to the next. */
+  wander(options: WanderOptions = {}): void {
+    this.team.wander(0, options);
+  }
+
+  stop(): void {
+    this.team.stop(0);
+  }
+
+  setSpeed(speed: number): void {
+    const { team } = this;
+    team.send({
+      type: "change",
+      team: team.number,
+      slot: 0,
+      speed: checkSpeed(speed),
+      color: NaN,
+      data: packPoints(),
+    });
+  }
+
+  override on<Name extends keyof Events>(name: Name, listener: (event: Events[Name]) => void): () => void {
+    return this.team.listening(super.on(name, listener));
+  }
+
+  /** The character stops. */
+  dispose(): void {
+    if (!this.team.dispose()) return;
+    this.removeListeners();
+    const { steering } = this;
+    steered.delete(steering.buffer);
+    // The worker stops it too, unless that is what has ended.
+    const halt = () =>
+      steered.has(steering.buffer) || new SteeringCells(steering).velocity.write(new Vector3());
+    halt();
+    setTimeout(halt, LAST_TURN_MS);
+  }
+}

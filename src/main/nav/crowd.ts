@@ -1,0 +1,180 @@
+import { type Mesh, Vector3 } from "three/webgpu";
+import { KIND_COUNT } from "../../shared/channel/record.ts";
+import { checkInteger, checkRange } from "../../shared/errors.ts";
+import type { CrowdSettings, CrowdStats, NavApi, NavNotice } from "../../shared/nav/nav-contract.ts";
+import type { RequestOf } from "../../shared/nav/nav-records.ts";
+import { type AgentState, MAX_CROWD } from "../../shared/nav/nav-terms.ts";
+import type { Vec3 } from "../../shared/vectors.ts";
+import { EntityFeed } from "../entity-feed.ts";
+import type { Appearance } from "../poses/appearance.ts";
+import { interpolated } from "../poses/motion.ts";
+import { AgentIds } from "./agent-ids.ts";
+import type { NavMesh } from "./nav-mesh.ts";
+import { type Point, packPoints } from "./points.ts";
+import {
+  type AgentEvents,
+  type AgentOptions,
+  checkSpeed,
+  type PatrolOptions,
+  Team,
+  type WanderOptions,
+} from "./team.ts";
+
+export interface CrowdOptions extends AgentOptions {
+  /** Default 2,000; at most 16,000. */
+  maxAgents?: number;
+  /** How much room each takes, in metres. By default, the mesh's agent's. */
+  radius?: number;
+  /** How high agents leap on a link, as a share of its length. Default 0, a straight line. */
+  linkArc?: number;
+}
+
+export interface AgentLook {
+  speed?: number;
+  /** `0xRRGGBB`. */
+  color?: number;
+  /** What shaders see as `entity.data`. */
+  data?: Readonly<Vec3>;
+}
+
+type Events = AgentEvents<number>;
+
+/** Agents that the nav worker moves. An agent is a number, which is also its entity's id for `pose` and `pick`. */
+export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
+  private readonly team: Team;
+  private readonly ids: AgentIds;
+
+  /** @internal */
+  static async open(mesh: NavMesh, options: CrowdOptions): Promise<Crowd> {
+    const { maxAgents = 2000, radius = Math.max(0.05, mesh.profile.radius), linkArc = 0 } = options;
+    const own = {
+      maxAgents: checkInteger("maxAgents", maxAgents, 1, MAX_CROWD),
+      radius: checkRange("radius", radius, 0.05, 100),
+      linkArc: checkRange("linkArc", linkArc, 0, 10),
+    };
+    const crowd = new Crowd(mesh, maxAgents, options);
+    await mesh.navigation.line.call("addCrowd", { ...crowd.team.settings, ...own } satisfies CrowdSettings);
+    return crowd;
+  }
+
+  private constructor(
+    private readonly mesh: NavMesh,
+    maxAgents: number,
+    options: AgentOptions,
+  ) {
+    super(mesh.navigation.runtime, interpolated(mesh.navigation.stepSeconds));
+    this.ids = new AgentIds(maxAgents);
+    const owner = {
+      agentIn: (slot: number) => this.ids.idIn(slot),
+      listensTo: this.hasListeners.bind(this),
+      emit: this.emit.bind(this),
+      dispose: () => this.dispose(),
+    };
+    try {
+      this.team = new Team(mesh, owner, maxAgents, options);
+    } catch (error) {
+      this.dispose();
+      throw error;
+    }
+    this.team.onBuffer = (buffer) => this.layer.attach(buffer);
+    this.team.enlist();
+    this.cleanups!.push(() => this.team.dispose());
+  }
+
+  /** Sets how a class (0 to 255) is drawn: standing on its origin, and facing -Z. */
+  draw(entityClass: number, appearance: Appearance): Mesh {
+    return this.layer.draw(checkClass(entityClass), appearance);
+  }
+
+  /** Returns the new agent. Its entity appears with the worker's next step. */
+  add(position: Point, options: AgentLook & { class?: number } = {}): number {
+    const { team, ids } = this;
+    team.checkUsable();
+    const { slot, id } = ids.peek();
+    const fields = {
+      team: team.number,
+      slot,
+      id,
+      class: checkClass(options.class ?? 0),
+      position: packPoints(position),
+    };
+    const change = this.changeOf(slot, options);
+    team.replaceOrder(slot, "idle", (order) => ({ ...change, ...fields, type: "add", order }));
+    ids.take();
+    return id;
+  }
+
+  remove(agent: number): void {
+    const slot = this.slotOf(agent);
+    this.team.replaceOrder(slot, "idle", () => ({ type: "remove", team: this.team.number, slot }));
+    this.ids.release(slot);
+  }
+
+  moveTo(agent: number, goal: Point): void {
+    this.team.moveTo(this.slotOf(agent), goal);
+  }
+
+  /** Goes to each point in turn, and round again. */
+  patrol(agent: number, points: readonly Point[], options: PatrolOptions = {}): void {
+    this.team.patrol(this.slotOf(agent), points, options);
+  }
+
+  /** Goes from one random point to the next. */
+  wander(agent: number, options: WanderOptions = {}): void {
+    this.team.wander(this.slotOf(agent), options);
+  }
+
+  stop(agent: number): void {
+    this.team.stop(this.slotOf(agent));
+  }
+
+  /** It stops there. */
+  teleport(agent: number, position: Point): void {
+    const fields = { team: this.team.number, slot: this.slotOf(agent), position: packPoints(position) };
+    this.team.replaceOrder(fields.slot, "idle", (order) => ({ type: "teleport", order, ...fields }));
+  }
+
+  /** Changes the fields that are given. */
+  set(agent: number, look: AgentLook): void {
+    this.team.send(this.changeOf(this.slotOf(agent), look));
+  }
+
+  state(agent: number): AgentState {
+    return this.team.stateOf(this.slotOf(agent));
+  }
+
+  /** Before avoidance. Its pose has the velocity that it got. */
+  desiredVelocity(agent: number, out = new Vector3()): Vector3 {
+    this.team.board.readVelocity(this.slotOf(agent), out);
+    return out;
+  }
+
+  async stats(): Promise<CrowdStats> {
+    this.team.checkUsable();
+    return this.mesh.navigation.line.call("stats", this.team.number);
+  }
+
+  override on<Name extends keyof Events>(name: Name, listener: (event: Events[Name]) => void): () => void {
+    return this.team.listening(super.on(name, listener));
+  }
+
+  private slotOf(agent: number): number {
+    this.team.checkUsable();
+    return this.ids.slotOf(agent);
+  }
+
+  private changeOf(slot: number, { speed, color, data }: AgentLook): RequestOf<"change"> {
+    return {
+      type: "change",
+      team: this.team.number,
+      slot,
+      speed: speed === undefined ? NaN : checkSpeed(speed),
+      color: color === undefined ? NaN : checkInteger("color", color, 0, 0xffffff),
+      data: Float32Array.from(data ? [data.x, data.y, data.z] : []),
+    };
+  }
+}
+
+function checkClass(entityClass: number): number {
+  return checkInteger("The entity class", entityClass, 0, KIND_COUNT - 1);
+}

@@ -1,0 +1,84 @@
+import { checkRange, SkeinError } from "../../shared/errors.ts";
+import type { MeshSummary, NavApi, NavNotice } from "../../shared/nav/nav-contract.ts";
+import { openFeed } from "../entity-feed.ts";
+import type { Runtime } from "../runtime.ts";
+import { startWorker } from "../workers/start-worker.ts";
+import { NavLine } from "./nav-line.ts";
+import { NavMesh } from "./nav-mesh.ts";
+import { type NavSource, readNavSource } from "./read-nav-source.ts";
+
+export interface NavigationOptions {
+  /** How often agents think and crowds move, from 10 to 120. Default 30. */
+  stepsPerSecond?: number;
+  /** Starts a worker of your own, whose file calls `serveNav`. */
+  worker?(): Worker;
+}
+
+const createNavWorker = () =>
+  new Worker(new URL("../../workers/nav/entry.ts", import.meta.url), { type: "module", name: "nav" });
+
+/** Starts a nav worker. */
+export function openNavigation(runtime: Runtime, options: NavigationOptions = {}): Promise<Navigation> {
+  return openFeed(
+    runtime,
+    () => new Navigation(runtime, 1 / checkRange("stepsPerSecond", options.stepsPerSecond ?? 30, 10, 120)),
+    (navigation) => navigation.open(options.worker ?? createNavWorker),
+  );
+}
+
+/** The page's handle on a nav worker. */
+export class Navigation {
+  /** @internal */
+  line!: NavLine;
+  /** @internal */
+  readonly meshes = new Set<NavMesh>();
+  /** Undefined once disposed. */
+  private cleanups: (() => void)[] | undefined;
+
+  /** @internal */
+  constructor(
+    /** @internal */
+    readonly runtime: Runtime,
+    /** @internal */
+    readonly stepSeconds: number,
+  ) {
+    this.cleanups = [runtime.adopt(this)];
+  }
+
+  /** Loads a file that `skein bake` wrote. Load one for each size of agent. */
+  async load(source: NavSource): Promise<NavMesh> {
+    const { bytes, name } = await readNavSource(source);
+    const number = this.line.nextNumber();
+    const summary = await this.line.worker.call("control", ["load", [number, bytes, name]], [bytes.buffer]);
+    return new NavMesh(this, number, summary as MeshSummary);
+  }
+
+  /** Ends the worker, and with it every mesh and agent. */
+  dispose(): void {
+    this.end(new SkeinError("disposed", "This navigation was disposed.", "Open a new one to go on."));
+  }
+
+  /** @internal */
+  async open(create: () => Worker): Promise<void> {
+    const worker = await startWorker<NavApi, NavNotice>({
+      name: "nav",
+      create,
+      onNotice: ({ team, buffer }) => this.line.teams.get(team)?.onBuffer?.(buffer),
+      onCrash: (error) => {
+        this.end(error);
+        this.runtime.report(error);
+      },
+    });
+    this.line = new NavLine(worker);
+    // If the runtime was disposed meanwhile, the next call rejects and says so.
+    if (this.cleanups === undefined) this.line.close();
+    else this.cleanups.push(() => this.line.close(), this.runtime.meter.watch(worker));
+    await this.line.open(this.stepSeconds);
+  }
+
+  private end(reason: SkeinError): void {
+    for (const mesh of this.meshes) mesh.end(reason);
+    for (const cleanup of this.cleanups ?? []) cleanup();
+    this.cleanups = undefined;
+  }
+}

@@ -1,0 +1,89 @@
+// An agent that the physics worker moves. It reads where the feet are, and writes a velocity.
+
+import type { TeamSettings } from "../../../shared/nav/nav-contract.ts";
+import type { RequestOf } from "../../../shared/nav/nav-records.ts";
+import { DEFAULT_REACH } from "../../../shared/nav/nav-terms.ts";
+import { Agent } from "./agent.ts";
+import { flatDistance, newPoint } from "./points.ts";
+import { Team, type TeamContext } from "./team.ts";
+
+/** Long enough for a jump or a fall. */
+const LONGEST_OFF_MESH = 2;
+const LONGEST_CROSSING = 10;
+/** How near to a link's end, upwards or downwards, counts as there. */
+const LANDING_HEIGHT = 0.75;
+
+export class Character extends Team {
+  readonly patienceSeconds = 5;
+  private readonly agent = new Agent(this, 0);
+  private hasFeet = false;
+  private offMeshSeconds = 0;
+
+  constructor(context: TeamContext, settings: TeamSettings) {
+    super(context, settings);
+    this.agents.set(0, this.agent);
+  }
+
+  /** The velocity takes a step or two to reach the feet, so a fast character needs more notice. */
+  linkReach({ speed }: Agent): number {
+    return Math.max(this.level.file.agent.radius, 2 * speed * this.stepSeconds);
+  }
+
+  override order(request: RequestOf<"order">): void {
+    super.order(request);
+    if (!this.agent.isTravelling) this.agent.land();
+    // It may have been moved since the last step, and must plan from where it is.
+    if (!this.agent.isCrossing && this.readFeet()) this.locate();
+  }
+
+  override dispose(): void {
+    this.host.writeVelocity(this.settings.team, newPoint());
+    super.dispose();
+  }
+
+  protected move(): void {
+    const { agent } = this;
+    if (!this.readFeet()) return;
+    if (agent.isCrossing) this.cross();
+    if (!agent.isCrossing) this.walk();
+    this.host.writeVelocity(this.settings.team, agent.desiredVelocity);
+  }
+
+  private readFeet(): boolean {
+    if (this.host.readFeet(this.settings.team, this.agent.position)) this.hasFeet = true;
+    return this.hasFeet;
+  }
+
+  /** Open ground comes first: its body may well stand over the edge of what is closed. */
+  private locate(): boolean {
+    const { pathfinder, anywhere } = this.level;
+    const { position, place } = this.agent;
+    return (
+      pathfinder.locate(position, this.filter, DEFAULT_REACH, place) ||
+      pathfinder.locate(position, anywhere, DEFAULT_REACH, place)
+    );
+  }
+
+  /** While it is off the mesh, it keeps its velocity. */
+  private walk(): void {
+    const { agent, stepSeconds } = this;
+    if (agent.state === "idle") return;
+    this.offMeshSeconds = this.locate() ? 0 : this.offMeshSeconds + stepSeconds;
+    if (this.offMeshSeconds === 0) agent.think(stepSeconds);
+    else if (this.offMeshSeconds > LONGEST_OFF_MESH && agent.isTravelling) agent.fail("off-mesh");
+  }
+
+  /** It heads for the far end. Any jumping or climbing is the game's. */
+  private cross(): void {
+    const { agent } = this;
+    const { position, landing } = agent;
+    const remaining = flatDistance(position, landing);
+    const isThere = remaining <= this.linkReach(agent) && Math.abs(position.y - landing.y) <= LANDING_HEIGHT;
+    this.offMeshSeconds += this.stepSeconds;
+    if (isThere) agent.land();
+    else if (this.offMeshSeconds > LONGEST_CROSSING + remaining / agent.speed) {
+      agent.land();
+      agent.fail("blocked");
+    } else agent.steerTo(landing, Math.min(agent.speed, remaining / (3 * this.stepSeconds)));
+  }
+}

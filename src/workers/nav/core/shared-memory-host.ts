@@ -1,0 +1,69 @@
+import { PoseWriter } from "../../../shared/channel/writer.ts";
+import { AgentBoard } from "../../../shared/nav/agent-board.ts";
+import type { NavControl, NavNotice, NavSettings, TeamBuffers } from "../../../shared/nav/nav-contract.ts";
+import { type NavReply, type NavRequest, replyCodec, requestCodec } from "../../../shared/nav/nav-records.ts";
+import { WordRing } from "../../../shared/nav/word-ring.ts";
+import { SteeringCells } from "../../../shared/steering.ts";
+import type { Vec3 } from "../../../shared/vectors.ts";
+import type { NavHost } from "./host.ts";
+
+/** The host of a core that serves a page. */
+export class SharedMemoryHost implements NavHost {
+  readonly requests: WordRing;
+  readonly replies: WordRing;
+  private readonly teams = new Map<number, { board: AgentBoard; cells: SteeringCells | undefined }>();
+  private receive!: Parameters<NavHost["listen"]>[0];
+
+  constructor(
+    settings: NavSettings,
+    readonly now: () => number,
+    private readonly notify: (notice: NavNotice) => void,
+  ) {
+    this.requests = new WordRing(settings.requests);
+    this.replies = new WordRing(settings.replies);
+  }
+
+  share(team: number, { board, steering }: TeamBuffers): void {
+    this.teams.set(team, { board: new AgentBoard(board), cells: steering && new SteeringCells(steering) });
+  }
+
+  deliver(method: keyof NavControl, parameters: unknown[]): unknown {
+    const result = this.receive(method, parameters);
+    if (method === "removeTeam") this.teams.delete(parameters[0] as number);
+    return result;
+  }
+
+  listen(receive: typeof this.receive): void {
+    this.receive = receive;
+  }
+
+  takeRequest(): NavRequest | undefined {
+    const words = this.requests.read();
+    return words && requestCodec.decode(words);
+  }
+
+  /** Answers wait for room. Events cannot, so they have the other half of the ring. */
+  hasRoom(): boolean {
+    return this.replies.backlog < this.replies.capacity / 2;
+  }
+
+  send(reply: NavReply): void {
+    this.replies.write(replyCodec.encode(reply));
+  }
+
+  readFeet(team: number, out: Vec3): boolean {
+    return this.teams.get(team)!.cells!.feet.read(out);
+  }
+
+  writeVelocity(team: number, velocity: Vec3): void {
+    this.teams.get(team)!.cells!.velocity.write(velocity);
+  }
+
+  boardOf(team: number): AgentBoard {
+    return this.teams.get(team)!.board;
+  }
+
+  openChannel(team: number, maxEntities: number): PoseWriter {
+    return new PoseWriter({ maxEntities, announce: (buffer) => this.notify({ team, buffer }) });
+  }
+}

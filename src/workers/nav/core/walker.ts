@@ -1,0 +1,77 @@
+// An agent that the nav worker moves itself, and what the page sees of it.
+
+import type { Motion } from "../../../shared/channel/row.ts";
+import type { PoseWriter } from "../../../shared/channel/writer.ts";
+import { headingOf } from "../../../shared/heading.ts";
+import type { Quat } from "../../../shared/vectors.ts";
+import { Agent } from "./agent.ts";
+import type { Body } from "./avoidance.ts";
+import { copyPoint, distance, mixPoints, newPoint } from "./points.ts";
+
+/** How far, in metres, it walks while turning most of the way to a new direction. */
+const TURNING_DISTANCE = 0.3;
+
+const rotation: Quat = { x: 0, y: 0, z: 0, w: 1 };
+const stillness = (): Motion => ({ x: 0, y: 0, z: 0, vx: 0, vy: 0, vz: 0, ax: 0, ay: 0, az: 0 });
+
+export class Walker extends Agent {
+  /** Its slot in the pose channel. */
+  entity = 0;
+  /** None while it is off the mesh. */
+  body: Body | undefined;
+  squeezeSeconds = 0;
+  private readonly takeOff = newPoint();
+  private crossed = 0;
+  private readonly shown = stillness();
+  /** Only its velocity is used. */
+  private readonly facing = { ...stillness(), vz: -1 };
+
+  /** Moves it along its link, in an arc that many times as high as the link is long. */
+  cross(seconds: number, arc: number): void {
+    const { place, landing, takeOff } = this;
+    if (this.crossed === 0) copyPoint(place, takeOff);
+    const length = distance(takeOff, landing);
+    this.crossed = Math.min(1, this.crossed + (this.speed * seconds) / length);
+    mixPoints(takeOff, landing, this.crossed, place);
+    place.y += 4 * arc * length * this.crossed * (1 - this.crossed);
+    place.polygon = landing.polygon;
+    if (this.crossed === 1) this.land();
+    this.body!.putAt(place, this.isCrossing);
+  }
+
+  override land(): void {
+    super.land();
+    this.crossed = 0;
+  }
+
+  /** Shows it at its position at once, at rest. */
+  appear(writer: PoseWriter): void {
+    Object.assign(this.shown, stillness(), this.position);
+    writer.teleport(this.entity).setMotion(this.shown);
+  }
+
+  /** One that stays still costs the channel nothing. */
+  publish(writer: PoseWriter, seconds: number): void {
+    const { shown, facing, position } = this;
+    const vx = (position.x - shown.x) / seconds;
+    const vy = (position.y - shown.y) / seconds;
+    const vz = (position.z - shown.z) / seconds;
+    if (vx === 0 && vy === 0 && vz === 0 && shown.vx === 0 && shown.vy === 0 && shown.vz === 0) return;
+    shown.x = position.x;
+    shown.y = position.y;
+    shown.z = position.z;
+    shown.vx = vx;
+    shown.vy = vy;
+    shown.vz = vz;
+    const row = writer.edit(this.entity);
+    row.setMotion(shown);
+
+    // Turning with the distance walked keeps one that is jostled from spinning.
+    const speed = Math.sqrt(vx * vx + vz * vz);
+    if (speed === 0) return;
+    const share = Math.min(1, (speed * seconds) / TURNING_DISTANCE);
+    facing.vx += (vx / speed - facing.vx) * share;
+    facing.vz += (vz / speed - facing.vz) * share;
+    if (headingOf(facing, rotation)) row.setRotation(rotation);
+  }
+}

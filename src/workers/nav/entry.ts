@@ -1,0 +1,3 @@
+import { serveNav } from "./index.ts";
+
+serveNav();
