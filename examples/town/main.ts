@@ -1,0 +1,28 @@
+import { createRuntime } from "skein3d";
+import { openNavigation } from "skein3d/nav";
+import { addCamera } from "./camera.ts";
+import { addGates } from "./gates.ts";
+import { addPanel } from "./panel.ts";
+import { addScenery } from "./scenery.ts";
+import { addTownsfolk } from "./townsfolk.ts";
+
+// ?backend=webgl2 tries the fallback, ?quality=full keeps all detail on a slow GPU, and ?walkers=N sets the crowd.
+const query = new URLSearchParams(location.search);
+
+const runtime = await createRuntime({
+  canvas: document.querySelector("canvas")!,
+  backend: query.get("backend") === "webgl2" ? "webgl2" : "auto",
+  frameBudgetMs: query.get("quality") === "full" ? false : undefined,
+});
+const navigation = await openNavigation(runtime);
+const mesh = await navigation.load("./town.nav");
+const crowd = await addTownsfolk(mesh, Number(query.get("walkers") ?? 1000));
+
+addScenery(runtime);
+addCamera(runtime);
+addGates(runtime, mesh);
+addPanel(runtime, mesh, crowd);
+runtime.start();
+
+// For the browser's console.
+Object.assign(globalThis, { runtime, mesh, crowd });

@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { startSkein } from "../node/support/processes.ts";
+import { countPixels, newPage } from "./support.js";
+
+test.each(["webgpu", "webgl2"])("the town is drawn on %s, and a click shuts a gate", async (backend) => {
+  const flags = ["--no-open", "--port", "0", "--entities", "0", "--no-webtransport", "--json"];
+  const { url } = await startSkein(["dev", "examples/town", ...flags]).ready();
+  const page = await newPage({ viewport: { width: 640, height: 240 } });
+  const complaints = [];
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  await page.goto(`${url}?backend=${backend}&walkers=200`);
+
+  await expect.poll(() => page.locator("#walkers").textContent()).toBe("200");
+  expect(await page.evaluate(() => runtime.backend)).toBe(backend);
+  const isRoof = (red, green, blue) => red > 150 && green < 0.7 * red && blue < 0.4 * red;
+  await expect
+    .poll(() => countPixels(page, isRoof, { x: 290, y: 0, width: 350, height: 240 }))
+    .toBeGreaterThan(1000);
+
+  const gate = await page.evaluate(() => {
+    // Drawing in software would hold up the rest.
+    runtime.stop();
+    return runtime.origin.clone().set(44, 2, 0).project(runtime.camera);
+  });
+  await page.mouse.click(320 * (1 + gate.x), 120 * (1 - gate.y));
+  expect(await page.evaluate(() => mesh.routeGroups.filter((name) => !mesh.isRouteEnabled(name)))).toEqual([
+    "east gate",
+  ]);
+  await expect.poll(() => page.locator("#gates").textContent()).toBe("7 of 8");
+  expect(complaints).toEqual([]);
+});
