@@ -26,7 +26,18 @@ export default defineConfig({
       {
         server: { headers: ISOLATION_HEADERS },
         publicDir: false,
-        optimizeDeps: { include: ["@recast-navigation/wasm", "comlink", "three/webgpu", "three/tsl"] },
+        optimizeDeps: {
+          include: [
+            "@dimforge/rapier3d-simd-compat",
+            "@dimforge/rapier3d-deterministic-compat",
+            "devalue",
+            "fflate",
+            "@recast-navigation/wasm",
+            "comlink",
+            "three/webgpu",
+            "three/tsl",
+          ],
+        },
         test: project("browser", 1, {
           fileParallelism: false,
           browser: {
