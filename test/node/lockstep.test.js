@@ -90,6 +90,21 @@ test("a planted one-bit difference is named by its step and body, and repaired",
   expect(report.checks).toBeGreaterThan(6);
 });
 
+test("a faulty peer is outvoted even when it is the oldest, and far the quickest", async () => {
+  let isPlanted = false;
+  const tamper = (world, { state }) => {
+    if (world.steps === 100 && !isPlanted) flipOneBit(world, state.stack[5]);
+    isPlanted ||= world.steps === 100;
+  };
+  const game = await startGame([brawl({ tamper }), brawl(), brawl()], { link: {} });
+  const slow = game.peers.slice(1);
+  for (const peer of slow) peer.freeze();
+  await game.clock.run(8000);
+  for (const peer of slow) peer.thaw();
+  await game.clock.run(2000);
+  await expectInStep(game, game.peers, [1, 0, 0]);
+});
+
 test("a difference in the module's own state is named as that; of two peers, the older stands", async () => {
   let isPlanted = false;
   const tamper = (world, { state }) => {

@@ -1,63 +1,83 @@
 import type { Seat } from "./seat.ts";
 
-/** How long a check waits for the peers that are behind. They are then held to what the others found. */
+/** How long a split vote waits for the peers that are behind. They are then held to what the others found. */
 const BALLOT_MS = 2000;
+const BALLOTS_KEPT = 256;
 const VERDICTS_KEPT = 4096;
+
+interface Verdict {
+  checksum: number;
+  witnesses: number;
+}
 
 /** Compares the peers' checksums. The commonest stands; in a tie, that of the longest-seated peer. */
 export class Ballots {
-  private readonly open = new Map<number, { openedAt: number; votes: Map<Seat, number> }>();
-  private newest = 0;
-  private readonly verdicts = new Map<number, { checksum: number; witnesses: number }>();
+  private readonly open = new Map<number, { secondedAt: number; votes: Map<Seat, number> }>();
+  private readonly verdicts = new Map<number, Verdict>();
 
   /** `seats` is the room's own list, oldest first. */
   constructor(private readonly seats: ReadonlyMap<number, Seat>) {}
 
   vote(seat: Seat, step: number, checksum: number, now: number): void {
     const verdict = this.verdicts.get(step);
-    if (step >= this.newest) seat.isLagging = false;
-    this.newest = Math.max(this.newest, step);
-    if (verdict !== undefined) {
-      if (checksum === verdict.checksum) verdict.witnesses++;
-      announce(seat, step, checksum === verdict.checksum, verdict.witnesses);
+    if (verdict === undefined) {
+      const ballot = this.open.get(step) ?? { secondedAt: now, votes: new Map<Seat, number>() };
+      if (ballot.votes.set(seat, checksum).size === 2) ballot.secondedAt = now;
+      this.open.set(step, ballot);
+      this.count(now);
     } else {
-      if (!this.open.has(step)) this.open.set(step, { openedAt: now, votes: new Map() });
-      this.open.get(step)!.votes.set(seat, checksum);
+      if (checksum === verdict.checksum) verdict.witnesses++;
+      announce(seat, step, checksum, verdict);
     }
-    this.count(now);
   }
 
   /** In the order of the steps, so that a peer that fails one check has no say in the next. */
   count(now: number): void {
-    const seats = [...this.seats.values()];
-    for (const [step, { openedAt, votes }] of [...this.open].sort(([a], [b]) => a - b)) {
-      const awaited = seats.filter((seat) => seat.isInStep && !seat.isLagging && seat.reached < step);
-      if (awaited.length > 0 && now - openedAt < BALLOT_MS) return;
-      for (const seat of awaited) seat.isLagging = true;
+    for (const [step, { secondedAt, votes }] of [...this.open].sort(([a], [b]) => a - b)) {
+      const inStep = [...this.seats.values()].filter((seat) => seat.isInStep);
+      const voters = inStep.filter((seat) => votes.has(seat));
+      const awaited = inStep.filter((seat) => seat.reached < step).length;
+      const verdict = tally(voters.map((seat) => votes.get(seat)!));
+      const isSettled = awaited === 0 || 2 * verdict.witnesses > voters.length + awaited;
+      if (!isSettled && this.open.size <= BALLOTS_KEPT) {
+        // Being the quickest makes no one right, so a lone vote waits for as long as it takes.
+        if (voters.length < 2) continue;
+        if (now - secondedAt < BALLOT_MS) return;
+      }
       this.open.delete(step);
-      const voters = seats.filter((seat) => seat.isInStep && votes.has(seat));
-      if (voters.length > 0) this.decide(step, voters, votes);
+      if (voters.length > 0) this.verdicts.set(step, verdict);
+      if (this.verdicts.size > VERDICTS_KEPT) this.verdicts.delete(this.verdicts.keys().next().value!);
+      for (const seat of voters) announce(seat, step, votes.get(seat)!, verdict);
     }
-  }
-
-  private decide(step: number, voters: Seat[], votes: Map<Seat, number>): void {
-    const tally = new Map<number, number>();
-    for (const seat of voters) tally.set(votes.get(seat)!, (tally.get(votes.get(seat)!) ?? 0) + 1);
-    const [checksum, witnesses] = [...tally].reduce((best, other) => (other[1] > best[1] ? other : best));
-    this.verdicts.set(step, { checksum, witnesses });
-    if (this.verdicts.size > VERDICTS_KEPT) this.verdicts.delete(this.verdicts.keys().next().value!);
-    for (const seat of voters) announce(seat, step, votes.get(seat) === checksum, witnesses);
   }
 
   /** When a peer that was out of step has become the room's measure, the old verdicts are of another game. */
   forget(): void {
-    this.newest = 0;
     this.open.clear();
     this.verdicts.clear();
   }
+
+  /** A peer that failed a check has voted on later ones from a game that it is about to give up. */
+  withdraw(seat: Seat): void {
+    for (const { votes } of this.open.values()) votes.delete(seat);
+  }
 }
 
-function announce(seat: Seat, step: number, agreed: boolean, witnesses: number): void {
+function tally(checksums: number[]): Verdict {
+  const counts = new Map<number, number>();
+  for (const checksum of checksums) counts.set(checksum, (counts.get(checksum) ?? 0) + 1);
+  let best = { checksum: 0, witnesses: 0 };
+  for (const [checksum, witnesses] of counts) if (witnesses > best.witnesses) best = { checksum, witnesses };
+  return best;
+}
+
+function announce(
+  seat: Seat,
+  step: number,
+  checksum: number,
+  { checksum: standing, witnesses }: Verdict,
+): void {
+  const agreed = checksum === standing;
   seat.guest.tell({ type: "verdict", step, agreed, witnesses });
   if (agreed) return;
   seat.isInStep = false;

@@ -103,7 +103,9 @@ export class Room {
       this.snapshots.serve(now);
     } else if (message.type === "snapshot") this.snapshots.take(seat, message, parts, this.log, now);
     else if (message.type === "restored" && seat.isRestoring) {
+      this.ballots.withdraw(seat);
       seat.fallIn(Math.min(message.step, steps));
+      seat.voted = seat.reached;
       if (seat.owesExplanation && message.difference) {
         const { step, bodies, state } = message.difference;
         this.broadcast({ type: "mismatch", player: seat.player, difference: { step, bodies, state } });

@@ -8,8 +8,6 @@ export class Seat {
   isInStep = false;
   /** The step that it is known to have reached. It owes a vote on every later check. */
   reached = 0;
-  /** It has kept a check waiting too long, and no later one waits for it until it is level again. */
-  isLagging = false;
   /** The last check that it voted on. */
   voted = 0;
   /** Set from its asking for a snapshot until one is sent. */

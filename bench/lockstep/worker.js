@@ -1,0 +1,4 @@
+import { serveSimulation } from "../../src/workers/physics/simd/index.ts";
+import { tampered } from "./module.js";
+
+serveSimulation(tampered(self.name === "faulty"));
