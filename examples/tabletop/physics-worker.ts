@@ -1,0 +1,4 @@
+import { serveSimulation } from "skein3d/physics/worker";
+import tabletop from "./simulation.ts";
+
+serveSimulation(tabletop);
