@@ -3,6 +3,7 @@ import { Emitter } from "./emitter.ts";
 import type { MotionRule } from "./poses/motion.ts";
 import { Pose } from "./poses/pose.ts";
 import type { PoseLayer } from "./poses/pose-layer.ts";
+import { probe } from "./probe.ts";
 import type { Runtime } from "./runtime.ts";
 import { type Methods, startWorker, type WorkerHandle, type WorkerSettings } from "./workers/start-worker.ts";
 
@@ -80,6 +81,7 @@ export async function openFeed<Feed extends { dispose(): void }>(
   let feed: Feed | undefined;
   try {
     feed = create();
+    probe?.watchFeed(feed);
     await open(feed);
     return feed;
   } catch (error) {

@@ -11,6 +11,7 @@ import type { Notices } from "./notices.ts";
 import type { MotionRule } from "./poses/motion.ts";
 import { Picker } from "./poses/picker.ts";
 import { PoseLayer } from "./poses/pose-layer.ts";
+import { probe } from "./probe.ts";
 import { QUALITIES, type Quality, type QualityGovernor } from "./quality.ts";
 
 /** The same object on every frame: copy what you keep. */
@@ -93,6 +94,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
       onLost: (error) => this.report(error, parts.gpu),
       onRestored: (renderer) => this.moveTo(renderer),
     };
+    probe?.watchRuntime(this);
   }
 
   get renderer(): WebGPURenderer {
@@ -226,6 +228,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
     if (this.isDisposed || this.reported.get(topic) === error.message) return;
     this.reported.set(topic, error.message);
     this.parts.notices?.show(error, topic);
+    probe?.hear(error);
     if (this.hasListeners("error")) this.emit("error", error);
     else console.warn(error);
   }

@@ -18,6 +18,8 @@ export const Board = {
   delay: 9,
   /** How far the zone's present is ahead of the stamp shown. */
   trail: 10,
+  /** When the newest state that has arrived was true, on the page's clock. 0 until there is one. */
+  freshAt: 11,
 } as const;
 
 export function createBoard(): Float64Array {

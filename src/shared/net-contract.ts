@@ -75,6 +75,8 @@ export interface ZoneStats {
   outdated: number;
   /** Records of new entities past the limit. */
   refused: number;
+  /** `packed` only: state packets that have not arrived, though a later one has. */
+  lost: number;
   /** `packed` only, and the present value: the round trip, and the jitter buffer. */
   roundTripMs: number | null;
   bufferMs: number | null;

@@ -91,6 +91,11 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
     return out;
   }
 
+  /** @internal When the newest state that has arrived was true, on the page's clock. 0 until there is one. */
+  get freshAt(): number {
+    return this.board[Board.freshAt]!;
+  }
+
   /** Gives this page an avatar, now and after each reconnection. Until it leaves, this returns the same player. */
   play(options: PlayOptions = {}): Player {
     if (this.player !== undefined) return this.player;

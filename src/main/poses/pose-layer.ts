@@ -5,6 +5,7 @@ import { PAGE_SLOTS } from "../../shared/channel/segment.ts";
 import type { SkeinError } from "../../shared/errors.ts";
 import { Emitter } from "../emitter.ts";
 import { backendOf } from "../gpu/create-renderer.ts";
+import { probe } from "../probe.ts";
 import { type Appearance, defaultAppearance } from "./appearance.ts";
 import { ComputeStore } from "./compute-store.ts";
 import { Culler } from "./culler.ts";
@@ -126,7 +127,8 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
 
   private useRenderer(renderer: WebGPURenderer): void {
     const listener = { onKindUsed: (kind: number) => this.ensureDrawn(kind), report: this.report };
-    if (backendOf(renderer) === "webgpu") {
+    if (probe?.store !== undefined) this.store = probe.store;
+    else if (backendOf(renderer) === "webgpu") {
       const store = new ComputeStore(renderer, this.frame, listener);
       this.culler = new Culler(renderer, store, this);
       this.store = store;

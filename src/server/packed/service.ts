@@ -34,6 +34,7 @@ export class PackedService implements Service {
   tickStartedAt = 0;
   /** How long the last tick took. */
   tickMs = 0;
+  backlogMs = 0;
   private readonly census: Census;
   private readonly sessions = new Set<PackedSession>();
   private load = 0;
@@ -68,6 +69,7 @@ export class PackedService implements Service {
     this.tickStartedAt = this.now();
     for (const session of sessions) session.act();
     world.advance();
+    this.backlogMs = 0;
     if (sessions.size === 0) return;
     model.startTick(world.tick);
     this.census.take();
@@ -75,6 +77,7 @@ export class PackedService implements Service {
     for (const session of sessions) {
       session.send();
       lightestLoad = Math.min(lightestLoad, session.load);
+      this.backlogMs = Math.max(this.backlogMs, session.backlogMs);
     }
     if (lightestLoad < Infinity) this.fitTolerance(lightestLoad);
     this.tickMs = this.now() - this.tickStartedAt;

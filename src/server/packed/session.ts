@@ -39,6 +39,9 @@ const MAX_U16 = 0xffff;
 export class PackedSession implements Session {
   /** The share of its budget that this tick's changes alone take. Infinite while it tells nothing. */
   load = Infinity;
+  /** For how long not all that it is owed has fitted its budget. 0 while it does not answer. */
+  backlogMs = 0;
+  private caughtUpAt: number;
   private readonly player: Player;
   private readonly budget: LinkBudget;
   private readonly flight: Flight;
@@ -57,7 +60,7 @@ export class PackedSession implements Session {
     private readonly service: PackedService,
     private readonly line: Line,
   ) {
-    this.answeredAt = service.now();
+    this.answeredAt = this.caughtUpAt = service.now();
     this.budget = new LinkBudget(
       Math.min(service.settings.bytesPerSecond, line.bytesPerSecond),
       this.answeredAt,
@@ -149,6 +152,8 @@ export class PackedSession implements Session {
     if (isStalled) chooser.count = 0;
     else chooser.choose(replica, view, 8 * RECORD_SHARE * Math.max(0, tickBytes - this.overspentBytes));
     this.load = isStalled ? Infinity : replica.changedBits / (8 * tickBytes);
+    if (!isStalled && !chooser.isShort) this.caughtUpAt = now;
+    this.backlogMs = isStalled ? 0 : now - this.caughtUpAt;
     // A loosened tolerance makes everything fit, and would keep the budget from ever growing again.
     const isCramped = model.tolerance > settings.toleranceMetres && this.load > CRAMPED_LOAD;
     budget.adjust(now, !isStalled && (chooser.isShort || isCramped || this.messageBytes <= 0), tickMs);

@@ -18,6 +18,7 @@ export interface DoorSettings {
 export class Door {
   /** Packets from clients that were too large, too many or malformed. */
   rejected = 0;
+  readonly traffic = { sentBytes: 0, receivedBytes: 0 };
   private readonly guests = new Set<Guest>();
 
   constructor(
@@ -35,7 +36,7 @@ export class Door {
 
   readonly admit: Admit = (peer, query): PeerListener => {
     const { token, maxClients, clientPacketsPerSecond } = this.settings;
-    const guest = new Guest(peer);
+    const guest = new Guest(peer, this.traffic);
     const given = query.get("token");
     if (token !== undefined && (given === null || !timingSafeEqual(digest(given), digest(token)))) {
       guest.refuse(
@@ -51,6 +52,7 @@ export class Door {
     return {
       receive: (bytes) => {
         if (!guest.isServed) return;
+        this.traffic.receivedBytes += bytes.length;
         const isAllowed = allowance.take(performance.now()) && bytes.length <= MAX_CLIENT_PACKET_BYTES;
         if (!isAllowed || !guest.session?.receive(bytes)) this.rejected++;
       },
@@ -71,7 +73,10 @@ class Guest implements Line {
   private refusal: Uint8Array | undefined;
   private ticksLeft = Infinity;
 
-  constructor(private readonly peer: Peer) {}
+  constructor(
+    private readonly peer: Peer,
+    private readonly traffic: { sentBytes: number },
+  ) {}
 
   get isServed(): boolean {
     return this.ticksLeft === Infinity;
@@ -94,7 +99,9 @@ class Guest implements Line {
   }
 
   send(datagrams: Uint8Array[]): void {
-    if (this.isServed) this.peer.send(datagrams);
+    if (!this.isServed) return;
+    for (const { length } of datagrams) this.traffic.sentBytes += length;
+    this.peer.send(datagrams);
   }
 
   refuse(code: RefusalCode, reason: string): void {

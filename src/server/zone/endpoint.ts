@@ -1,4 +1,4 @@
-// The way in to a zone or a relay: one port with WebTransport, WebSocket and `/shards`, and a door behind it.
+// The way in to a zone or a relay: one port with WebTransport, WebSocket, `/shards` and `/metrics`, and a door behind it.
 
 import { createServer } from "node:http";
 import { SkeinError } from "../../shared/errors.ts";
@@ -10,6 +10,7 @@ import { sendText } from "../http/messages.ts";
 import { Door } from "./door.ts";
 import type { settleEndpoint } from "./endpoint-options.ts";
 import { type LinkConditions, LinkSimulator, settleConditions } from "./link-simulator.ts";
+import { ServerMetrics } from "./metrics.ts";
 import type { Service } from "./peer.ts";
 import { SHARDS_PATH, serveShards } from "./shards.ts";
 import { startTicker } from "./ticker.ts";
@@ -93,9 +94,12 @@ async function openOnPort(
     { ...limits, bytesPerSecond: settings.websocketBytesPerSecond },
     admit,
   );
+  const metrics = new ServerMetrics(door, service);
   const stopTicking = startTicker(1000 / TICKS_PER_SECOND, () => {
+    const start = performance.now();
     door.showOut();
     service.tick();
+    metrics.noteTick(performance.now() - start);
   });
 
   const ownHostname = urlHostname(address);
@@ -145,7 +149,7 @@ async function openOnPort(
   };
 
   http.on("request", (request, response) => {
-    if (serveShards(request, response, endpoint.shard)) return;
+    if (serveShards(request, response, endpoint.shard) || metrics.serve(request, response)) return;
     sendText(response, 404, `This is a ${server}. Open a WebSocket to ${path}, or read ${SHARDS_PATH}.`);
   });
   return endpoint;

@@ -44,6 +44,8 @@ export interface Service {
   open(line: Line): Session;
   /** 20 times a second. A zone advances its world, and sends it to every client. */
   tick(): void;
+  /** For how long the worst-off client that still answers has had more to be sent than its budget allows. */
+  readonly backlogMs?: number;
 }
 
 export interface TransportLimits {

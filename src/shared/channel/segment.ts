@@ -30,18 +30,9 @@ export class Segment {
   readonly generations: Int32Array;
   private readonly sequences: Int32Array;
 
-  static allocate(firstSlot: number): Segment {
-    const segment = new Segment(
-      new SharedArrayBuffer(4 * (2 * COPY_WORDS + 2 * SEGMENT_SLOTS + SEGMENT_PAGES)),
-    );
-    const { words } = segment;
-    // Even an unused record names its slot, so that a whole page can be sent to the GPU as changes.
-    for (let index = 0; index < SEGMENT_SLOTS; index++) {
-      const at = index * RECORD_WORDS;
-      words[at + IDENTITY] = words[at + IDENTITY + PUBLISHED] = firstSlot + index;
-      words[at + LOOKS + PLACE_HIGH] = words[at + LOOKS + PLACE_HIGH + PUBLISHED] = IS_LOOK;
-    }
-    return segment;
+  /** Each page must be named before it is used or read. */
+  static allocate(): Segment {
+    return new Segment(new SharedArrayBuffer(4 * (2 * COPY_WORDS + 2 * SEGMENT_SLOTS + SEGMENT_PAGES)));
   }
 
   constructor(readonly buffer: SharedArrayBuffer) {
@@ -50,6 +41,16 @@ export class Segment {
     this.ids = new Int32Array(buffer, 4 * 2 * COPY_WORDS, SEGMENT_SLOTS);
     this.generations = new Int32Array(buffer, 4 * (2 * COPY_WORDS + SEGMENT_SLOTS), SEGMENT_SLOTS);
     this.sequences = new Int32Array(buffer, 4 * (2 * COPY_WORDS + 2 * SEGMENT_SLOTS), SEGMENT_PAGES);
+  }
+
+  /** Writer only. Even an unused record names its slot, so that a whole page can be sent to the GPU as changes. */
+  namePage(page: number): void {
+    const { words } = this;
+    for (let slot = page << PAGE_SHIFT; slot < (page + 1) << PAGE_SHIFT; slot++) {
+      const at = (slot & IN_SEGMENT) * RECORD_WORDS;
+      words[at + IDENTITY] = words[at + IDENTITY + PUBLISHED] = slot;
+      words[at + LOOKS + PLACE_HIGH] = words[at + LOOKS + PLACE_HIGH + PUBLISHED] = IS_LOOK;
+    }
   }
 
   /** Writer only: turns readers of `page` to its other copy. */

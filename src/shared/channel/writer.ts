@@ -30,6 +30,8 @@ export interface WriterOptions {
   maxEntities?: number;
   /** Fixes the ring's size, a power of two. By default it grows with the table. */
   ringRecords?: number;
+  /** No one will drain it, as in a bot. It then has no ring to speak of, and touches only the pages in use. */
+  isUnread?: boolean;
 }
 
 /**
@@ -48,6 +50,7 @@ export class PoseWriter {
   private readonly removed: number[] = [];
   private index: IdIndex;
   private ring: Ring;
+  private namedPages = 0;
 
   private readonly dirty: DirtySlots;
 
@@ -60,7 +63,7 @@ export class PoseWriter {
     this.pool = new SlotPool(this.header);
     this.dirty = new DirtySlots(pageLimit);
     this.index = IdIndex.allocate(4096, this.segments);
-    this.ring = Ring.allocate(options.ringRecords ?? SMALLEST_RING);
+    this.ring = Ring.allocate(options.isUnread ? 1 : (options.ringRecords ?? SMALLEST_RING));
     this.announce("header", this.header);
     this.announce("index", this.index);
     this.announce("ring", this.ring);
@@ -217,11 +220,13 @@ export class PoseWriter {
   private grow(): void {
     const { segments, slotCount } = this;
     if (this.pool.pageCount > segments.length * SEGMENT_PAGES) {
-      const segment = Segment.allocate(segments.length << SEGMENT_SHIFT);
+      const segment = Segment.allocate();
       segments.push(segment);
+      if (!this.options.isUnread) this.namePagesBelow(segments.length * SEGMENT_PAGES);
       this.dirty.reserve(segments.length << SEGMENT_SHIFT);
       this.announce("segment", segment);
     }
+    this.namePagesBelow(this.pool.pageCount);
     if (2 * (this.count + this.removed.length) > this.index.size) {
       this.index = this.index.doubled();
       this.announce("index", this.index);
@@ -229,8 +234,13 @@ export class PoseWriter {
     this.growRing(2 * slotCount);
   }
 
+  private namePagesBelow(end: number): void {
+    while (this.namedPages < end) this.segments.at(-1)!.namePage(this.namedPages++);
+  }
+
   private growRing(records: number): void {
-    if (records <= this.ring.capacity || this.options.ringRecords !== undefined) return;
+    const { ringRecords, isUnread } = this.options;
+    if (records <= this.ring.capacity || ringRecords !== undefined || isUnread) return;
     this.ring = Ring.allocate(2 ** Math.ceil(Math.log2(records)));
     this.announce("ring", this.ring);
   }

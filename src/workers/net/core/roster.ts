@@ -24,6 +24,7 @@ export class Roster {
     rejected: 0,
     outdated: 0,
     refused: 0,
+    lost: 0,
     roundTripMs: null,
     bufferMs: null,
   };

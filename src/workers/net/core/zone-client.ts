@@ -1,7 +1,8 @@
 import { NO_SLOT } from "../../../shared/channel/id-index.ts";
-import { PoseWriter } from "../../../shared/channel/writer.ts";
+import { PoseWriter, type WriterOptions } from "../../../shared/channel/writer.ts";
 import { SkeinError } from "../../../shared/errors.ts";
 import { type Movement, swim } from "../../../shared/movement.ts";
+import { Board } from "../../../shared/net-board.ts";
 import type { NetNotice, NetSettings, PackedChanges, ZoneAddress } from "../../../shared/net-contract.ts";
 import {
   isPacket,
@@ -63,8 +64,10 @@ export class ZoneClient {
     private readonly settings: NetSettings,
     private readonly notify: (notice: NetNotice) => void,
     private readonly extensions: NetExtensions = {},
+    channel: Pick<WriterOptions, "isUnread"> = {},
   ) {
     const writer = new PoseWriter({
+      ...channel,
       maxEntities: settings.maxEntities,
       announce: (buffer) => notify({ type: "buffer", buffer }),
     });
@@ -150,6 +153,8 @@ export class ZoneClient {
       this.mayBePacked = false;
       this.ingest.receive(bytes, now);
     }
+    // Only `packed` has a clock, so other records are as fresh as their arrival.
+    if (!this.mayBePacked) this.settings.board[Board.freshAt] = now;
   }
 
   private answerOffer(offer: Uint8Array, now: number): void {

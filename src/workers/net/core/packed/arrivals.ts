@@ -9,16 +9,19 @@ export class Arrivals {
   newestAt = 0;
   private readonly hasArrived = new Uint8Array(WINDOW);
 
-  add(sequence: number, now: number): void {
+  /** Returns by how many the missing packets grew: -1 for one that had been overtaken. */
+  add(sequence: number, now: number): number {
     const ahead = (sequence - this.newest) | 0;
-    if (ahead <= -WINDOW) return;
+    if (ahead <= -WINDOW) return 0;
+    const wasMissing = ahead <= 0 && this.hasArrived[sequence & (WINDOW - 1)] === 0;
     for (let back = Math.min(ahead, WINDOW) - 1; back > 0; back--) {
       this.hasArrived[(sequence - back) & (WINDOW - 1)] = 0;
     }
     this.hasArrived[sequence & (WINDOW - 1)] = 1;
-    if (ahead <= 0) return;
+    if (ahead <= 0) return wasMissing ? -1 : 0;
     this.newest = sequence;
     this.newestAt = now;
+    return ahead - 1;
   }
 
   /** Counts of packets, back from the newest: arrived, missing, arrived, and so on. */

@@ -114,7 +114,7 @@ export class PackedLink {
     this.clock.hear(header, now);
     if (!this.entities.apply(this.reader, header, this.clock.epoch)) return false;
     // Only a packet that was applied in full is acknowledged, so the zone repairs any other.
-    this.arrivals.add(header.sequence, now);
+    this.parts.roster.stats.lost += this.arrivals.add(header.sequence, now);
     this.messages.acknowledge(header.messagesReceived);
     this.parts.roster.stats.roundTripMs = header.roundTripMs;
     return true;

@@ -10,6 +10,8 @@ const PUNCTUAL_SHARE = 0.9;
 const LEAD_MS = 60;
 /** Beyond this, to extrapolate is better than to wait. */
 const LONGEST_BUFFER_MS = 85;
+/** How far two machines' clocks may drift apart in a tick: 100 parts in a million. */
+const DRIFT_MS = TICK_MS / 10_000;
 
 /**
  * Finds the zone's clock in ours, and sizes the jitter buffer. Records keep the stamps of their ticks;
@@ -23,6 +25,9 @@ export class ZoneClock {
   private newest: StateHeader | undefined;
   /** The newest tick's start, on the zone's clock with its wraps undone. */
   private startedAt = 0;
+  /** The least of the whole link, not of recent ticks, so that a standing queue is not taken for the route. */
+  private leastTransit = Infinity;
+  private leastRoundTripMs = 0;
 
   constructor(private readonly board: Float64Array) {}
 
@@ -39,9 +44,11 @@ export class ZoneClock {
       this.startedAt = startedAt;
       quickest[at] = Infinity;
       slowest[at] = -Infinity;
+      this.leastTransit += DRIFT_MS;
     }
     quickest[at] = Math.min(quickest[at]!, now - startedAt - header.sentAfterMs);
     slowest[at] = Math.max(slowest[at]!, now - startedAt);
+    this.noteFreshness(quickest[at]!, header.roundTripMs);
     // The first tick takes the stamp being shown, so that the page's delay carries on from the last link.
     if (newest === undefined) board[Board.epoch] = this.tickZeroShownAt() - board[Board.delay]!;
   }
@@ -55,6 +62,13 @@ export class ZoneClock {
     this.bufferMs = Math.min(LONGEST_BUFFER_MS, LEAD_MS + usual);
     board[Board.delay] = this.tickZeroShownAt() - this.epoch;
     board[Board.trail] = this.bufferMs + newest.roundTripMs / 2;
+  }
+
+  private noteFreshness(transit: number, roundTripMs: number): void {
+    this.leastTransit = Math.min(this.leastTransit, transit);
+    // The zone states 0 until it has measured one.
+    this.leastRoundTripMs = Math.min(this.leastRoundTripMs || roundTripMs, roundTripMs);
+    this.board[Board.freshAt] = this.startedAt + this.leastTransit - this.leastRoundTripMs / 2;
   }
 
   /** By the newest tick, so that a zone which falls behind its schedule is followed. */
