@@ -4,6 +4,7 @@ import { drawThings } from "./looks.ts";
 import { byId, show, type Table } from "./page.ts";
 
 const STEPS_PER_SECOND = 60;
+const PLAY_LABELS = { playing: "Pause", paused: "Play", ended: "Again" };
 
 /** Shows a replay in the live table's place. The live game goes on meanwhile, unseen. */
 export class ReplayBar {
@@ -11,6 +12,7 @@ export class ReplayBar {
   private readonly slider = byId<HTMLInputElement>("seek");
   private readonly speed = byId<HTMLSelectElement>("speed");
   private isSliding = false;
+  private state: keyof typeof PLAY_LABELS = "playing";
 
   constructor(
     private readonly runtime: Runtime,
@@ -52,8 +54,9 @@ export class ReplayBar {
   private async playOrPause(): Promise<void> {
     const { replay } = this;
     if (replay === undefined) return;
-    if (replay.status.state === "playing") return replay.pause();
-    if (replay.status.state === "ended") await replay.seek(0);
+    // While it seeks, the button still offers what it did before.
+    if (this.state === "playing") return replay.pause();
+    if (this.state === "ended") await replay.seek(0);
     await replay.resume();
   }
 
@@ -61,7 +64,8 @@ export class ReplayBar {
     if (this.replay === undefined) return;
     const { state, steps, checks, matched, firstMismatch } = this.replay.status;
     if (state !== "seeking") {
-      show("play", { playing: "Pause", paused: "Play", ended: "Again" }[state]);
+      this.state = state;
+      show("play", PLAY_LABELS[state]);
       if (!this.isSliding) this.slider.valueAsNumber = this.replay.steps;
     }
     show("time", `${clockTime(this.replay.steps)} / ${clockTime(steps)}`);

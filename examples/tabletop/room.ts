@@ -11,8 +11,8 @@ const fromMiddle = positionWorld.xz.length();
 export function addRoom({ scene, renderer }: Runtime): void {
   renderer.toneMapping = THREE.NeutralToneMapping;
   scene.background = new THREE.Color(DARKNESS);
-  const moonlight = new THREE.DirectionalLight(0xa9c4ff, 0.55);
-  moonlight.position.set(8, 5, 6);
+  const moonlight = new THREE.DirectionalLight(0xc4d6ff, 0.85);
+  moonlight.position.set(7, 4, 8);
   scene.add(lamp(), moonlight, new THREE.HemisphereLight(0xffe2c0, 0x31402c, 0.75));
   scene.add(felt(), woodwork(), floor());
 }

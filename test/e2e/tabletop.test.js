@@ -60,11 +60,35 @@ const placeIn = (tab, body) => tab.evaluate((id) => ({ ...table.pose(id)?.positi
 const send = (tab, ...moves) => tab.evaluate((all) => all.map((move) => table.send(move)), moves);
 const agreed = async (tab) => Number(await tab.text("#agreed"));
 
+function clockAt(step) {
+  return `${Math.floor(step / 3600)}:${`${Math.floor(step / 60) % 60}`.padStart(2, "0")} /`;
+}
+
 function onScreen(tab, point) {
   return tab.evaluate((world) => {
     const { x, y } = runtime.camera.position.clone().copy(world).project(runtime.camera);
     return [((1 + x) * innerWidth) / 2, ((1 - y) * innerHeight) / 2];
   }, point);
+}
+
+/** Lets go of the mouse at speed, and returns the throw. The events carry their own times, so a stall cannot slow it. */
+async function flickLeft(tab, [x, y]) {
+  await tab.evaluate(() => {
+    const send = table.send.bind(table);
+    globalThis.nextThrow = new Promise((resolve) => {
+      table.send = (move) => {
+        if (move.type === "throw") resolve(move);
+        return send(move);
+      };
+    });
+  });
+  const session = await tab.context().newCDPSession(tab);
+  const start = Date.now() / 1000;
+  for (const [index, type] of ["mouseMoved", "mouseMoved", "mouseMoved", "mouseReleased"].entries()) {
+    const event = { type, button: "left", x: x - 12 * index, y, timestamp: start + 0.02 * index };
+    await session.send("Input.dispatchMouseEvent", event);
+  }
+  return tab.evaluate(() => nextThrow);
 }
 
 async function agreeOnMore(tabs, count) {
@@ -76,9 +100,11 @@ async function agreeOnMore(tabs, count) {
 /** Whether the page's own thread has used WebAssembly, and whether any script that it loaded holds Rapier. */
 function engineUse(tab) {
   return tab.evaluate(async () => {
-    const urls = performance.getEntriesByType("resource").map(({ name }) => name);
-    const scripts = urls.filter((url) => /\.(js|wasm)$/.test(url) && !/worker/.test(url));
-    const texts = await Promise.all(scripts.map(async (url) => (await fetch(url)).text()));
+    // A worker's file is listed too, but as "other".
+    const scripts = performance
+      .getEntriesByType("resource")
+      .filter((entry) => entry.initiatorType === "script");
+    const texts = await Promise.all(scripts.map(async ({ name }) => (await fetch(name)).text()));
     return { wasm: wasmCalls > 0, rapier: texts.some((text) => text.includes("rawrigidbodyset")) };
   });
 }
@@ -106,9 +132,10 @@ test("three tabs agree on every check, and the page's recording matches in a wor
   await expect.poll(async () => (await handIn(inPage, players[1])).held).not.toBeNull();
   const { held } = await handIn(inPage, players[1]);
   expect((await placeIn(inPage, held)).x).toBeLessThan(0);
-  await mouser.mouse.move(...(await onScreen(mouser, { x: 3.5, y: 1.2, z: 2 })), { steps: 4 });
+  const across = await onScreen(mouser, { x: 3.5, y: 1.2, z: 2 });
+  await mouser.mouse.move(...across, { steps: 4 });
   await expect.poll(async () => (await placeIn(inPage, held)).x).toBeGreaterThan(2);
-  await mouser.mouse.move(VIEWPORT.width / 2, VIEWPORT.height / 2, { steps: 4 });
+  expect((await flickLeft(mouser, across)).velocity[0]).toBeLessThan(-3);
   await mouser.mouse.up();
   await expect.poll(() => handIn(inPage, players[1])).toMatchObject({ held: null, throws: 1 });
 
@@ -147,11 +174,17 @@ test("three tabs agree on every check, and the page's recording matches in a wor
   const allMatched = { steps, checks, matched: checks, firstMismatch: null, notDeterministic: null };
   expect(results).toEqual([allMatched, allMatched]);
 
-  await mouser.setInputFiles("#file", file);
-  await inPage.click("#watch");
   for (const tab of [mouser, inPage]) {
-    await tab.selectOption("#speed", "4");
+    await (tab === inPage ? tab.click("#watch") : tab.setInputFiles("#file", file));
+    await tab.selectOption("#speed", "0.25");
+    await tab.locator("#seek").fill("1");
+    await expect.poll(() => tab.text("#play")).toBe("Pause");
+    await tab.click("#play");
+    await expect.poll(() => tab.text("#play")).toBe("Play");
     await tab.locator("#seek").fill(`${steps - 60}`);
+    await expect.poll(() => tab.text("#time")).toMatch(clockAt(steps - 60));
+    await tab.selectOption("#speed", "4");
+    await tab.click("#play");
     await expect.poll(() => tab.text("#play")).toBe("Again");
     expect(await tab.text("#matched")).toBe(`${checks} of ${checks} checks matched`);
     await tab.click("#live");
