@@ -56,6 +56,13 @@ test("a newer file, and another kind of file, are called that", () => {
   expect(() => decodeNavFile(Buffer.from("<!doctype html>"))).toThrow("not a Skein nav file");
 });
 
+test("a corner that is finite but absurdly far away is refused", () => {
+  const nav = decodeNavFile(Uint8Array.from(FILE));
+  const [tile, firstCornerAt] = [nav.tiles[0], 100];
+  new DataView(tile.buffer, tile.byteOffset).setFloat32(firstCornerAt, 1e30, true);
+  expect(() => decodeNavFile(encodeNavFile(nav))).toThrow(/corrupt: .* out of range/);
+});
+
 test("damage under a matching checksum is refused, or does Detour no harm", async () => {
   let refusals = 0;
   const isSafe = async (edits) => {

@@ -17,6 +17,8 @@ const TREE_NODE_INDEX = 12;
 const ACROSS_TILES = 0x8000;
 const SIDES = 8;
 const SAME_TILE = 0xff;
+/** Beyond any that is baked. Far larger ones overflow when squared, and Detour's crowd then writes out of bounds. */
+const LARGEST_NUMBER = 1e7;
 
 /** The arrays that follow the header, in order: where the header counts each, and the size of an item. */
 const ARRAYS = [
@@ -94,7 +96,7 @@ export class DetourTile {
     });
   }
 
-  /** Throws `Damage` if Detour would read outside this tile, or meet a number that is not finite. */
+  /** Throws `Damage` if Detour would read outside this tile, or meet a number that is no place or size. */
   check(areaCount: number): void {
     const { vertices, portals, details, detailVertices, connections } = this.#arrays;
     const ground = this.groundPolygons;
@@ -106,9 +108,9 @@ export class DetourTile {
         ground + connections.count === this.polygons,
       "a tile's counts disagree",
     );
-    this.#checkFinite(HEADER.floats, (HEADER_BYTES - HEADER.floats) / 4);
-    this.#checkFinite(vertices.at(0), 3 * vertices.count);
-    this.#checkFinite(detailVertices.at(0), 3 * detailVertices.count);
+    this.#checkNumbers(HEADER.floats, (HEADER_BYTES - HEADER.floats) / 4);
+    this.#checkNumbers(vertices.at(0), 3 * vertices.count);
+    this.#checkNumbers(detailVertices.at(0), 3 * detailVertices.count);
     for (let polygon = 0; polygon < this.polygons; polygon++) {
       demand(this.areaOf(polygon) < areaCount, "a polygon is in an unknown area");
       const corners = this.#checkCorners(polygon);
@@ -158,7 +160,7 @@ export class DetourTile {
   #checkConnection(polygon: number): void {
     const at = this.#arrays.connections.at(polygon - this.groundPolygons);
     const side = this.data[at + CONNECTION.side]!;
-    this.#checkFinite(at, CONNECTION.floats);
+    this.#checkNumbers(at, CONNECTION.floats);
     demand(
       this.#u16(at + CONNECTION.polygon) === polygon && (side < SIDES || side === SAME_TILE),
       "a link leads nowhere",
@@ -174,9 +176,9 @@ export class DetourTile {
     }
   }
 
-  #checkFinite(start: number, floats: number): void {
+  #checkNumbers(start: number, floats: number): void {
     for (let at = start; at < start + 4 * floats; at += 4) {
-      demand(Number.isFinite(this.#f32(at)), "a tile has a number that is not finite");
+      demand(Math.abs(this.#f32(at)) <= LARGEST_NUMBER, "a tile has a number that is out of range");
     }
   }
 
