@@ -163,7 +163,11 @@ test("it warns of links that touch no polygon, and of boxes that select nothing"
   const sky = bounds([0, 20, 0], [5, 25, 5]);
   const { warnings, bytes } = await bakeNavMesh(CRYPT, {
     offMeshLinks: [{ id: 3, start: EAST, end: [900, 0, 0] }],
-    areaOverrides: [{ name: "cloud", bounds: sky }],
+    areaOverrides: [
+      { name: "cloud", bounds: sky },
+      { name: "mud", cost: 5 },
+      { name: "ground", cost: 2 },
+    ],
     routeGroups: [
       { name: "hatch", bounds: sky },
       { name: "leap", linkIds: [3] },
@@ -173,6 +177,7 @@ test("it warns of links that touch no polygon, and of boxes that select nothing"
     [
       /^Link 3 touches no polygon .* its end \[900, 0, 0\]/,
       /"cloud", covers no floor/,
+      /"mud" is nowhere/,
       /"hatch" selects nothing/,
       /"leap" selects nothing/,
     ].map((pattern) => expect.stringMatching(pattern)),
@@ -192,6 +197,32 @@ test("a platform of 2 m is kept, unless minIslandArea says otherwise", async () 
   const level = floor(0, 0, 9, 9) + floor(12, 0, 14, 2);
   expect((await open(level)).isOnMesh([13, 0, 1])).toBe(true);
   expect((await open(level, { minIslandArea: 4 })).isOnMesh([13, 0, 1])).toBe(false);
+});
+
+describe.each([undefined, 5])("reachableFrom, with tiles of %s m", (tileSize) => {
+  const level = block(-20, -6, -12, 6) + floor(-22, -6, -10, 6) + CRYPT;
+  const [INSIDE, ROOF] = [
+    [-16, 0, 0],
+    [-16, 3, 0],
+  ];
+  const from = (...reachableFrom) => ({ ...CRYPT_SIDECAR, tileSize, reachableFrom });
+
+  test("drops roofs and the insides of solids, and keeps what is behind doors and links", async () => {
+    const [whole, kept] = [await open(level, from()), await open(level, from(WEST))];
+    expect([INSIDE, ROOF].map(whole.isOnMesh)).toEqual([true, true]);
+    expect([INSIDE, ROOF].map(kept.isOnMesh)).toEqual([false, false]);
+    expect(kept.path(WEST, LEDGE)).toEqual({ ...whole.path(WEST, LEDGE), status: "complete", links: [7] });
+    expect([kept.areaAt([-5, 0, 0]), kept.areaAt(EAST)]).toEqual(["water", "ground"]);
+    kept.close("door");
+    expect(kept.path(WEST, EAST).status).toBe("partial");
+  });
+
+  test("follows a link only its own way, and refuses a point off the mesh", async () => {
+    const { bytes, warnings } = await bakeNavMesh(level, from(LEDGE, ROOF));
+    expect([LEDGE, ROOF, EAST].map((await openInDetour(bytes)).isOnMesh)).toEqual([true, true, false]);
+    expect(warnings[0]).toMatch(/^Link 7 cannot be reached/);
+    await expect(bakeNavMesh(level, from(WEST, [0, 50, 0]))).rejects.toThrow("reachableFrom[1], [0, 50, 0]");
+  });
 });
 
 describe("an empty result says why, and its advice works", () => {
@@ -264,6 +295,12 @@ describe("limits", () => {
   test.each([
     ["a vast floor", floor(0, 0, 1e12, 1e12), {}, /cell.size/],
     ["many storeys", floor(0, 0, 900, 900).repeat(20), {}, /720 million cells/],
+    [
+      "fifty storeys in one vast tile",
+      Array.from({ length: 50 }, (_, storey) => floor(0, 0, 300, 300, 3 * storey)).join(""),
+      { tileSize: 305 },
+      /200 million cells of floor in one tile.*Set tileSize to 19/,
+    ],
     ["a distant floor", floor(1e5, 0, 1e5 + 10, 10), {}, /from the origin/],
     ["a tall tile", floor(0, 0, 9, 9) + floor(0, 0, 9, 9, 2000), {}, /cell.height/],
     [
@@ -275,6 +312,20 @@ describe("limits", () => {
   ])("%s is refused", async (_, level, sidecar, message) => {
     await expect(bakeNavMesh(level, sidecar)).rejects.toMatchObject(failure("level-too-large", message));
   });
+
+  test.each([0, 1, 8])(
+    "with %i MiB of WebAssembly memory left, a bake fails and the next works",
+    async (spare) => {
+      const level = floor(0, 0, 100, 100);
+      const { bytes } = await bakeNavMesh(level);
+      const { wasm } = await Recast.load();
+      const reserve = wasm._malloc(spare * 2 ** 20);
+      for (let size = 2 ** 28; size >= 4096; size /= 2) while (wasm._malloc(size));
+      wasm._free(reserve);
+      await expect(bakeNavMesh(level)).rejects.toMatchObject({ code: "level-too-large" });
+      expect((await bakeNavMesh(level)).bytes).toEqual(bytes);
+    },
+  );
 
   test("tiles and polygons must fit in a reference together", () => {
     expect(() => checkReferences("It", 4096, 1024)).not.toThrow();

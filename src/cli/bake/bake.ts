@@ -16,9 +16,10 @@ import {
 import { nothingWalkable, suspectLevel } from "./diagnose.ts";
 import { findFloor, Grid, planTiles, type Tile } from "./grid.ts";
 import type { Level } from "./level.ts";
-import { attachLinks, type Link } from "./links.ts";
+import { type Attachment, attachLinks } from "./links.ts";
 import { drawPreview } from "./preview/preview.ts";
-import { Recast } from "./recast.ts";
+import { keepReachable } from "./reachable.ts";
+import { Recast, Scope } from "./recast.ts";
 import type { Settings } from "./sidecar.ts";
 import { TileBaker, type TileMesh } from "./tile-baker.ts";
 import { count } from "./wording.ts";
@@ -58,24 +59,24 @@ export async function bakeLevel(level: Level, settings: Settings, options: BakeO
   const marks = listMarks(settings);
 
   const recast = await Recast.load();
-  const baker = new TileBaker(recast, level, floor, grid, settings);
+  const kept = new Scope(recast.wasm);
   let hasTrapped = false;
   try {
+    const baker = new TileBaker(recast, kept, level, floor, grid, settings);
     const meshes = await bakeTiles(baker, tiles, sortMarks([...marks.values()], grid), grid, level, options);
     if (meshes.length === 0) throw nothingWalkable(level, settings);
-    const { links, byTile, warnings } = attachLinks(meshes, baker, grid, settings);
-    const nav = assemble(
-      meshes,
-      meshes.map((mesh) => baker.pack(mesh, byTile.get(mesh)!)),
-      links,
-      grid,
-      settings,
-    );
+    let attachment = attachLinks(meshes, baker, grid, settings);
+    if (settings.reachableFrom.length > 0) {
+      const whole = encode(assemble(attachment, baker, grid, settings), level);
+      attachment = keepReachable(recast.wasm, attachment, whole, settings.reachableFrom, level.name);
+    }
+    const { byTile, warnings } = attachment;
+    const nav = assemble(attachment, baker, grid, settings);
     return {
       bytes: encode(nav, level),
       triangles: level.triangleCount,
-      polygons: meshes.reduce((sum, { zones }) => sum + zones.length, 0),
-      tiles: meshes.length,
+      polygons: [...byTile.keys()].reduce((sum, { zones }) => sum + zones.length, 0),
+      tiles: byTile.size,
       bounds: level.bounds,
       warnings: [...suspectLevel(level, settings), ...warnings, ...findUnused(nav.groups, marks, settings)],
       preview: options.preview ? drawPreview(nav, level) : undefined,
@@ -86,7 +87,7 @@ export async function bakeLevel(level: Level, settings: Settings, options: BakeO
     const fix = "Set a smaller tileSize or a larger cell.size.";
     throw new SkeinError("level-too-large", `${level.name} made Recast run out of memory.`, fix, { cause });
   } finally {
-    recast.finish(hasTrapped, () => baker.dispose());
+    recast.finish(hasTrapped, () => kept.close());
   }
 }
 
@@ -154,12 +155,12 @@ export function checkReferences(name: string, tiles: number, mostPolygons: numbe
 }
 
 function assemble(
-  meshes: TileMesh[],
-  tiles: Uint8Array[],
-  links: Link[],
+  { links, byTile }: Attachment,
+  baker: TileBaker,
   grid: Grid,
   settings: Settings,
 ): NavContents {
+  const tiles = Array.from(byTile, ([mesh, own]) => baker.pack(mesh, own));
   const places = new Map<number, PolygonPlace>();
   for (const [tile, data] of tiles.entries()) {
     const { linkIds, groundPolygons } = new DetourTile(data);
@@ -172,7 +173,7 @@ function assemble(
     polygons: [] as PolygonPlace[],
     linkIds: [...new Set(linkIds)].filter((id) => places.has(id)),
   }));
-  for (const [tile, { zones }] of meshes.entries()) {
+  for (const [tile, { zones }] of [...byTile.keys()].entries()) {
     for (const [polygon, zone] of zones.entries()) {
       for (const group of zone.groups) groups[group]!.polygons.push({ tile, polygon });
     }
@@ -194,7 +195,7 @@ function encode(nav: NavContents, { name }: Level): Uint8Array<ArrayBuffer> {
 function findUnused(
   groups: NavRouteGroup[],
   marks: Map<object, Mark>,
-  { areaOverrides }: Settings,
+  { areaOverrides, offMeshLinks, areas }: Settings,
 ): string[] {
   const advice = "Check that its bounds hold the floor, in height too.";
   const overrides = areaOverrides.flatMap((override, index) =>
@@ -209,5 +210,15 @@ function findUnused(
       `Route group "${name}" selects ${what}. ${bounds ? advice : "Give it bounds, or links that touch the mesh."}`,
     ];
   });
-  return [...overrides, ...empty];
+  const placed = new Set([
+    ...areaOverrides.flatMap(({ name, bounds }) => (bounds ? [name] : [])),
+    ...offMeshLinks.map(({ area }) => area),
+  ]);
+  const nowhere = areas
+    .slice(1)
+    .filter(({ name }) => !placed.has(name))
+    .map(
+      ({ name }) => `The area "${name}" is nowhere. Give its override bounds, or name it as a link's area.`,
+    );
+  return [...overrides, ...nowhere, ...empty];
 }

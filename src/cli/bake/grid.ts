@@ -19,6 +19,8 @@ const MAX_OVERLAPS = 2 ** 26;
 const MAX_COORDINATE = 32_768;
 /** Recast keeps a height in 13 bits. */
 const MAX_HEIGHT_CELLS = 8191;
+/** It numbers the floor voxels of a tile with 24 bits. */
+export const MAX_TILE_VOXELS = 2 ** 24;
 
 export interface Tile {
   x: number;
@@ -123,17 +125,16 @@ export function planTiles(level: Level, floor: Floor, grid: Grid, settings: Sett
     if (!hasFloor[square]) continue;
     const [x, z] = [square % grid.columns, Math.floor(square / grid.columns)];
     const triangles = sorted.subarray(ends[square]! - counts[square]!, ends[square]);
-    const [low, high] = heightRange(
-      level,
-      triangles.filter((triangle) => floor.isFlat[triangle]),
-      settings,
-    );
+    const floors = triangles.filter((triangle) => floor.isFlat[triangle]);
+    const [low, high] = heightRange(level, floors, settings);
     const corner = (step: number, y: number): Triple => [
       grid.origin[0] + (x + step) * grid.tileSize,
       y,
       grid.origin[2] + (z + step) * grid.tileSize,
     ];
-    tiles.push({ x, z, triangles, bounds: { min: corner(0, low), max: corner(1, high) } });
+    const bounds = { min: corner(0, low), max: corner(1, high) };
+    checkVoxels(level, floors, bounds, grid, settings);
+    tiles.push({ x, z, triangles, bounds });
   }
   return tiles;
 }
@@ -165,6 +166,34 @@ function heightRange({ name, corners }: Level, floors: Uint32Array, { cell, agen
   // Floors are mostly on whole cells. Lifting the voxels a little keeps rounding from putting such a floor in
   // one voxel here and in the next there.
   return [(low + 1 / 16) * cell.height, high * cell.height] as const;
+}
+
+/** Recast would find a tile too full only after minutes. A triangle counts by the share of its box that is inside. */
+function checkVoxels(
+  { name, corners }: Level,
+  floors: Uint32Array,
+  tile: Bounds,
+  grid: Grid,
+  { cell }: Settings,
+) {
+  const normal: Triple = [0, 0, 0];
+  let voxels = 0;
+  for (const triangle of floors) {
+    const { min, max } = triangleBounds(corners, triangle);
+    const share = (axis: 0 | 2) =>
+      Math.max(0, Math.min(max[axis], tile.max[axis]) - Math.max(min[axis], tile.min[axis])) /
+      (max[axis] - min[axis]);
+    faceNormal(corners, triangle, normal);
+    voxels += (share(0) * share(2) * normal[1]) / 2 / cell.size ** 2;
+  }
+  if (voxels <= MAX_TILE_VOXELS) return;
+  const fitting = Math.min(TILE_CELLS.usual * cell.size, grid.tileSize / 2);
+  throw new SkeinError(
+    "level-too-large",
+    `${name} has ${inMillions(voxels)} of floor in one tile of ${rounded(grid.tileSize)} m, and the most is ` +
+      `${inMillions(MAX_TILE_VOXELS)}.`,
+    `Set tileSize to ${rounded(fitting, 2)}, or raise cell.size. A tile is at least as wide as the longest link.`,
+  );
 }
 
 /** Seams add polygons and lead paths astray, so a small level is one tile, unless its boxes could overfill that. */
@@ -212,6 +241,8 @@ function checkNearOrigin(name: string, { min, max }: Bounds): void {
 
 export const IF_CENTIMETRES = 'If it is in centimetres, set "model": { "scale": 0.01 } in the sidecar.';
 
+const inMillions = (cells: number) => `${Math.round(cells / 1e6).toLocaleString("en")} million cells`;
+
 function tooManyCells(
   { name, bounds }: Level,
   grid: Grid,
@@ -229,7 +260,6 @@ function tooManyCells(
     const growth = Math.max(2, Math.sqrt(tiles / MAX_TILES));
     return refusal(`too many tiles of ${rounded(grid.tileSize)} m`, "tileSize", growth * grid.tileSize);
   }
-  const inMillions = (number: number) => count(Math.round(number / 1e6), "million cell");
   const excess = `${inMillions(cells)} of ${cell.size} m, and the most is ${inMillions(MAX_CELLS)}`;
   return refusal(excess, "cell.size", cell.size * Math.sqrt(cells / MAX_CELLS));
 }

@@ -18,8 +18,21 @@ export function reachOf(link: AuthoredLink, { agent, cell }: Settings): number {
   return link.radius ?? agent.radius + 4 * cell.size;
 }
 
-/** Returns the links that touch the mesh, those to pack with each tile, and a warning for each of the others. */
-export function attachLinks(meshes: TileMesh[], baker: TileBaker, grid: Grid, settings: Settings) {
+export interface Attachment {
+  /** Those that touch the mesh. */
+  links: Link[];
+  /** Every tile, in the file's order, and the links to pack with it. */
+  byTile: Map<TileMesh, Link[]>;
+  /** One for each link that is left out. */
+  warnings: string[];
+}
+
+export function attachLinks(
+  meshes: TileMesh[],
+  baker: TileBaker,
+  grid: Grid,
+  settings: Settings,
+): Attachment {
   const surface = new Surface(meshes, baker, grid, settings);
   const links: Link[] = [];
   const byTile = new Map(meshes.map((mesh) => [mesh, [] as Link[]]));

@@ -17,6 +17,18 @@ const KINDS: Record<string, string> = {
   tuple: "three numbers, as [x, y, z]",
 };
 
+/** What other tools call a key, where that is too unlike it to be taken for a slip. */
+const OTHER_NAMES: Record<string, string[]> = {
+  areaOverrides: ["areas", "volumes"],
+  offMeshLinks: ["offMeshConnections", "connections"],
+  id: ["identifier", "userId"],
+  name: ["id", "area"],
+  start: ["from"],
+  end: ["to"],
+  maxClimb: ["stepHeight", "walkableClimb"],
+  maxSlope: ["walkableSlopeAngle"],
+};
+
 /** As in `routeGroups[2].bounds`. */
 export function keyName(path: KeyPath): string {
   const name = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
@@ -39,10 +51,16 @@ export function explainIssue(issues: z.core.$ZodIssue[]): [path: KeyPath, fault:
 }
 
 function expected(issue: z.core.$ZodIssue): string {
+  if (issue.code === "invalid_type" && issue.expected === "tuple" && issue.path[0] === "reachableFrom")
+    return "a list of points, as [[x, y, z]]";
   if (issue.code === "invalid_type") return KINDS[issue.expected] ?? issue.expected;
   if (issue.code === "invalid_value") return issue.values.map(quote).join(" or ");
   if (issue.code !== "too_small" && issue.code !== "too_big") return "another value";
-  if (["min", "max", "start", "end"].includes(String(issue.path.at(-1)))) return KINDS.tuple!;
+  const key = String(issue.path.at(-1));
+  if (["min", "max", "start", "end"].includes(key) || issue.path.at(-2) === "reachableFrom")
+    return KINDS.tuple!;
+  if (key === "cost" && issue.code === "too_small")
+    return 'at least 1. To make an area cheaper than the rest, raise the cost of "ground"';
   if (issue.input === "") return "a name";
   const unit = issue.origin === "string" ? " characters" : issue.origin === "array" ? " items" : "";
   return issue.code === "too_small"
@@ -63,5 +81,6 @@ function suggestKey(key: string, path: KeyPath): string {
     const inner = keysOf(schema as Schema).find(isMeant);
     if (inner) return `Did you mean "${inner}", inside "${section}"?`;
   }
-  return didYouMean(key, keysOf(owner));
+  const keys = keysOf(owner);
+  return didYouMean(keys.find((each) => OTHER_NAMES[each]?.includes(key)) ?? key, keys);
 }

@@ -6,6 +6,7 @@ import { MAX_LINKS, MAX_ROUTE_GROUPS } from "../../shared/nav/nav-file.ts";
 
 export const SIDECAR_VERSION = 1;
 const MAX_AREA_OVERRIDES = 65_536;
+const MAX_STARTS = 65_536;
 
 const name = z.string().trim().normalize().min(1).max(MAX_NAME_LENGTH);
 const linkId = z.int().min(1).max(0xffff_ffff);
@@ -73,6 +74,13 @@ export const sidecarSchema = z
     model: model.prefault({}).describe("Brings the model to metres with Y up, as all else here is."),
     tileSize: z.number().positive().optional().describe("The side of a tile, in metres."),
     minIslandArea: z.number().min(0).optional().describe("Smaller islands are dropped, in square metres."),
+    reachableFrom: z
+      .array(point)
+      .max(MAX_STARTS)
+      .default([])
+      .describe(
+        "Points where agents stand. Floor that cannot be reached from any is dropped. Empty keeps all.",
+      ),
     includedNodes: z
       .array(z.string())
       .default([])

@@ -4,7 +4,7 @@ import type RecastModule from "@recast-navigation/wasm";
 import { SkeinError } from "../../shared/errors.ts";
 import { MAX_CORNERS } from "../../shared/nav/detour-tile.ts";
 import { WALKABLE_FLAG } from "../../shared/nav/nav-file.ts";
-import type { Floor, Grid, Tile } from "./grid.ts";
+import { type Floor, type Grid, MAX_TILE_VOXELS, type Tile } from "./grid.ts";
 import { type Level, TRIANGLE_FLOATS } from "./level.ts";
 import type { Link } from "./links.ts";
 import { type Recast, Scope } from "./recast.ts";
@@ -35,15 +35,17 @@ export class TileBaker {
   readonly #kept: Scope;
   readonly #batch;
 
+  /** Closing `kept` frees the baker, and every `TileMesh`. */
   constructor(
     private readonly recast: Recast,
+    kept: Scope,
     private readonly level: Level,
     private readonly floor: Floor,
     private readonly grid: Grid,
     private readonly settings: Settings,
   ) {
     const { wasm } = recast;
-    this.#kept = new Scope(wasm);
+    this.#kept = kept;
     this.#batch = {
       corners: this.#kept.own(new wasm.FloatArray()),
       indices: this.#kept.own(new wasm.IntArray()),
@@ -126,11 +128,6 @@ export class TileBaker {
     });
   }
 
-  /** Frees every `TileMesh`. */
-  dispose(): void {
-    this.#kept.close();
-  }
-
   #voxelise(tile: Tile, field: RecastModule.rcCompactHeightfield): void {
     const { steps, context } = this.recast;
     const { size, height } = this.settings.cell;
@@ -154,7 +151,10 @@ export class TileBaker {
       steps.filterWalkableLowHeightSpans(context, agent.height, solid);
       const { complaints } = this.recast;
       const isBuilt = steps.buildCompactHeightfield(context, agent.height, agent.maxClimb, solid, field);
-      this.#demand(tile, isBuilt && this.recast.complaints === complaints && field.spanCount < 2 ** 24);
+      this.#demand(
+        tile,
+        isBuilt && this.recast.complaints === complaints && field.spanCount < MAX_TILE_VOXELS,
+      );
     });
   }
 
