@@ -109,10 +109,12 @@ test("queries can be cancelled, are limited, and end with their mesh", async () 
     Uint8Array.from(await commands.bakeYard({ agent: { radius: 1.5 }, routeGroups: [] })).buffer,
   );
   const stop = new AbortController();
-  const many = mesh.findPaths(pairs(90_000), { signal: stop.signal });
+  const batch = new PathBatch();
+  const many = mesh.findPaths(pairs(90_000), { signal: stop.signal }, batch);
   const tooMany = mesh.findPaths(pairs(20_000));
   stop.abort();
   await Promise.all([
+    expect(mesh.findPaths(pairs(2), {}, batch)).resolves.toMatchObject({ count: 2 }),
     expect(many).rejects.toEqual(coded("cancelled")),
     expect(tooMany).rejects.toEqual(coded("queue-full", "100000")),
   ]);
@@ -137,6 +139,7 @@ test("bad input is named, and the worker lives on", async () => {
   const gone = crowd.add(WEST);
   crowd.remove(gone);
   const agent = crowd.add(EAST);
+  const batch = new PathBatch();
   const refusals = [
     [() => navigation.load(yard.subarray(0, 500)), "bad-file", "cut short"],
     [() => navigation.load(yard.with(900, ~yard[900])), "bad-file", "checksum"],
@@ -149,10 +152,12 @@ test("bad input is named, and the worker lives on", async () => {
     [() => mesh.findPath(WEST, EAST, { costs: { mud: 0.5 } }), "bad-argument", "from 1"],
     [() => mesh.findPaths(new Float32Array(7)), "bad-argument", "6 floats"],
     [() => mesh.findPaths(pairs(3).with(13, Infinity)), "bad-argument", "query 2"],
+    [() => Promise.all([3, 5].map((n) => mesh.findPaths(pairs(n), {}, batch))), "bad-argument", "PathBatch"],
     [() => mesh.createCrowd({ speed: -1 }), "bad-argument", "speed"],
     [() => mesh.createCharacterAgent({}), "bad-argument", "steering"],
     [() => crowd.add(WEST), "entity-limit", "maxAgents"],
     [() => crowd.moveTo(gone, WEST), "stale-handle"],
+    [() => crowd.set(agent, { data: [1, 2, 3] }), "bad-argument", "{ x, y, z }"],
     [() => crowd.patrol(agent, [WEST]), "bad-argument", "patrol"],
   ];
   for (const [attempt, code, text] of refusals)

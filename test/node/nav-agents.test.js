@@ -66,6 +66,17 @@ describe.each(Object.entries(KINDS))("a %s", (_, add) => {
     expect(heard(rig)).toEqual(["fail unreachable", "arrive"]);
   });
 
+  test("waits outside a goal that closes while it walks, and goes in when that opens", () => {
+    const { rig, agent, until } = setOff(WEST, [0, 0, 0]);
+    rig.run(0.5);
+    rig.setRoute("front", false);
+    until("failed");
+    expect(agent.where().x).toBeLessThan(-0.5);
+    rig.setRoute("front", true);
+    until("arrived");
+    expect(apart(agent.where(), { x: 0, z: 0 })).toBeLessThan(0.3);
+  });
+
   test("does not plan again for a closing that is not on its way", () => {
     const { rig, agent, until } = setOff(WEST, EAST);
     rig.run(0.5);

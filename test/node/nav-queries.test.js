@@ -47,6 +47,17 @@ test("a closed door makes a path partial or sends it round, and each change rais
   expect(rig.path(WEST, EAST)).toMatchObject({ length: expect.closeTo(12, 1), revision: 3 });
 });
 
+test("the nearest point to a closed door can be reached", () => {
+  const rig = new NavRig(yard);
+  rig.setRoute("front", false);
+  for (const side of [-1, 1]) {
+    for (const z of [-0.5, 0, 0.3, 0.5]) {
+      const [edge] = rig.ask("nearest", [[0.6 * side, 0, z]]).points;
+      expect(rig.path([6 * side, 0, 0], edge).status).toBe("complete");
+    }
+  }
+});
+
 test("a jump's id is at the point where it starts, either way", () => {
   const rig = new NavRig(yard);
   const jumpOf = ({ points, links }) => points.slice(links.indexOf(7), links.indexOf(7) + 2);

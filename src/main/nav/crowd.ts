@@ -1,6 +1,6 @@
 import { type Mesh, Vector3 } from "three/webgpu";
 import { KIND_COUNT } from "../../shared/channel/record.ts";
-import { checkInteger, checkRange } from "../../shared/errors.ts";
+import { checkInteger, checkRange, SkeinError } from "../../shared/errors.ts";
 import type { CrowdSettings, CrowdStats, NavApi, NavNotice } from "../../shared/nav/nav-contract.ts";
 import type { RequestOf } from "../../shared/nav/nav-records.ts";
 import { type AgentState, MAX_CROWD } from "../../shared/nav/nav-terms.ts";
@@ -170,9 +170,15 @@ export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
       slot,
       speed: speed === undefined ? NaN : checkSpeed(speed),
       color: color === undefined ? NaN : checkInteger("color", color, 0, 0xffffff),
-      data: Float32Array.from(data ? [data.x, data.y, data.z] : []),
+      data: packData(data),
     };
   }
+}
+
+function packData(data: Readonly<Vec3> | undefined): Float32Array {
+  const floats = Float32Array.from(data ? [data.x, data.y, data.z] : []);
+  if (floats.every(Number.isFinite)) return floats;
+  throw new SkeinError("bad-argument", `data is (${floats.join(", ")}).`, "Give { x, y, z }, each finite.");
 }
 
 function checkClass(entityClass: number): number {

@@ -113,9 +113,8 @@ export class NavMesh {
 
   /** `ends` has six floats for each path: its start, then its goal. */
   async findPaths(ends: Float32Array, options: PathOptions = {}, out = new PathBatch()): Promise<PathBatch> {
-    out.count = 0;
-    await this.ask("path", countQueries(ends, 2), ends, options, (answers) => out.append(answers));
-    return out;
+    const count = countQueries(ends, 2);
+    return out.fill(options.signal, (onAnswers) => this.ask("path", count, ends, options, onAnswers));
   }
 
   async nearestPoint(point: Point, options: QueryOptions = {}): Promise<Triple | null> {

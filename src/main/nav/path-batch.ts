@@ -1,4 +1,4 @@
-import { checkInteger } from "../../shared/errors.ts";
+import { checkInteger, SkeinError } from "../../shared/errors.ts";
 import { withRoom } from "../../shared/grow.ts";
 import { type Answers, toPath } from "../../shared/nav/nav-records.ts";
 import { PATH_STATUSES, type Path, type PathStatus } from "../../shared/nav/nav-terms.ts";
@@ -15,6 +15,8 @@ export class PathBatch {
   links = new Uint32Array(0);
   private statuses = new Uint8Array(0);
   private revisions = new Uint32Array(0);
+  /** The call that is writing to it. One that was aborted writes no more, though it has yet to reject. */
+  private filling: { signal?: AbortSignal } | undefined;
 
   status(index: number): PathStatus {
     return PATH_STATUSES[this.statuses[this.check(index)]!]!;
@@ -27,8 +29,30 @@ export class PathBatch {
     return toPath(this.statuses[index]!, this.lengths[index]!, points, links, this.revisions[index]!);
   }
 
-  /** @internal */
-  append({ revision, statuses, lengths, pointCounts, points, links }: Answers): void {
+  /** @internal Empties it, and keeps others out until `ask` has given all its answers or failed. */
+  async fill(
+    signal: AbortSignal | undefined,
+    ask: (onAnswers: (answers: Answers) => void) => Promise<void>,
+  ): Promise<this> {
+    if (this.filling && !this.filling.signal?.aborted) {
+      throw new SkeinError(
+        "bad-argument",
+        "That PathBatch is still being filled by an earlier findPaths.",
+        "Wait for it, or give each call its own.",
+      );
+    }
+    const filling = { signal };
+    this.filling = filling;
+    this.count = 0;
+    try {
+      await ask((answers) => this.append(answers));
+      return this;
+    } finally {
+      if (this.filling === filling) this.filling = undefined;
+    }
+  }
+
+  private append({ revision, statuses, lengths, pointCounts, points, links }: Answers): void {
     const first = this.count;
     const firstPoint = this.starts[first]!;
     this.count += statuses.length;

@@ -29,6 +29,8 @@ const NODES_PER_POLYGON = 4;
 /** About what finding the nearest polygon costs, in nodes. */
 const LOOKUP_WORK = 8;
 const STARTS_LINK = 4;
+/** A goal this near to open ground, in metres, is on its edge. */
+const ON_EDGE = 0.02;
 
 export class Pathfinder {
   /** Whether the last search wanted more nodes. It may have reached the goal even so, by a worse way. */
@@ -124,6 +126,9 @@ export class Pathfinder {
   search(start: Place, goal: Place, filter: Filter, maxNodes: number): SearchOutcome {
     const { arena, at } = this;
     const { references } = this.surface;
+    const { polygon } = goal;
+    // A point on the edge of closed ground, as `nearestPoint` gives, is in the polygons on both sides.
+    if (!filter.passes(polygon) && !this.locate(goal, filter, ON_EDGE, goal)) goal.polygon = polygon;
     // The binding fixes the pool's size for good. Lowering its limit bounds this one search.
     this.detour.HEAPU32[(at.pool >> 2) + POOL.limit] = Math.min(maxNodes, this.maxNodes);
     const status = this.query.findPath(
