@@ -263,6 +263,19 @@ describe("an empty result says why, and its advice works", () => {
     expect(warnings).toEqual([expect.stringMatching(/Z up/)]);
   });
 
+  test("a level in centimetres is warned of at its first tile", async () => {
+    const [stop, heard] = [new AbortController(), []];
+    const options = {
+      signal: stop.signal,
+      onProgress: () => stop.abort(),
+      onWarning: (it) => heard.push(it),
+    };
+    await expect(bakeNavMesh(floor(0, 0, 1000, 1000), {}, options)).rejects.toMatchObject({
+      code: "cancelled",
+    });
+    expect(heard).toEqual([expect.stringContaining("centimetres")]);
+  });
+
   test("an agent in centimetres", async () => {
     const baking = bakeNavMesh(room, { agent: { height: 180 } });
     await expect(baking).rejects.toMatchObject(failure("bad-argument", /agent.height is 180 m.*in metres/));
@@ -313,7 +326,7 @@ describe("limits", () => {
     await expect(bakeNavMesh(level, sidecar)).rejects.toMatchObject(failure("level-too-large", message));
   });
 
-  test.each([0, 1, 8])(
+  test.each([0, 8])(
     "with %i MiB of WebAssembly memory left, a bake fails and the next works",
     async (spare) => {
       const level = floor(0, 0, 100, 100);

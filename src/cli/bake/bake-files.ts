@@ -19,12 +19,12 @@ export interface BakePaths {
 }
 
 /** Bakes, and returns the step that writes, so that the caller knows when it is no longer safe to be killed. */
-export async function bakeFiles(paths: BakePaths, onProgress: BakeOptions["onProgress"]) {
+export async function bakeFiles(paths: BakePaths, listeners: Pick<BakeOptions, "onProgress" | "onWarning">) {
   await checkPaths(paths);
   const { input, config, output, preview } = paths;
   const settings = config === undefined ? checkSidecar({}) : await readSidecar(config);
   const level = gatherLevel(await readLevel(input), settings, { name: nameOfInput(input), code: "bad-file" });
-  const result = await bakeLevel(level, settings, { onProgress, preview: preview !== undefined });
+  const result = await bakeLevel(level, settings, { ...listeners, preview: preview !== undefined });
   const write = async () => {
     // The nav file is last, so that any failure leaves the old one.
     if (preview !== undefined) await writeAtomically(preview, result.preview!);

@@ -31,6 +31,8 @@ const MAX_POLYGONS_PER_TILE = 2 ** 15 - 1;
 export interface BakeOptions {
   /** Called after each tile. */
   onProgress?: (done: number, total: number) => void;
+  /** Called with each of the result's warnings. One about the whole level comes early, before minutes are spent. */
+  onWarning?: (warning: string) => void;
   /** Ends the bake between two tiles, with the error `cancelled`. */
   signal?: AbortSignal;
   /** Also draw the result from above. */
@@ -58,27 +60,39 @@ export async function bakeLevel(level: Level, settings: Settings, options: BakeO
   const tiles = planTiles(level, floor, grid, settings);
   const marks = listMarks(settings);
 
+  const warnings: string[] = [];
+  const warn = (found: string[]) => {
+    for (const warning of found) {
+      warnings.push(warning);
+      options.onWarning?.(warning);
+    }
+  };
+  // Not before there is floor: without any, the error says the same.
+  const hooks = { ...options, onFirstFloor: () => warn(suspectLevel(level, settings)) };
+
   const recast = await Recast.load();
   const kept = new Scope(recast.wasm);
   let hasTrapped = false;
   try {
     const baker = new TileBaker(recast, kept, level, floor, grid, settings);
-    const meshes = await bakeTiles(baker, tiles, sortMarks([...marks.values()], grid), grid, level, options);
+    const meshes = await bakeTiles(baker, tiles, sortMarks([...marks.values()], grid), grid, level, hooks);
     if (meshes.length === 0) throw nothingWalkable(level, settings);
     let attachment = attachLinks(meshes, baker, grid, settings);
     if (settings.reachableFrom.length > 0) {
       const whole = encode(assemble(attachment, baker, grid, settings), level);
       attachment = keepReachable(recast.wasm, attachment, whole, settings.reachableFrom, level.name);
     }
-    const { byTile, warnings } = attachment;
+    const { byTile } = attachment;
     const nav = assemble(attachment, baker, grid, settings);
+    const bytes = encode(nav, level);
+    warn([...attachment.warnings, ...findUnused(nav.groups, marks, settings)]);
     return {
-      bytes: encode(nav, level),
+      bytes,
       triangles: level.triangleCount,
       polygons: [...byTile.keys()].reduce((sum, { zones }) => sum + zones.length, 0),
       tiles: byTile.size,
       bounds: level.bounds,
-      warnings: [...suspectLevel(level, settings), ...warnings, ...findUnused(nav.groups, marks, settings)],
+      warnings,
       preview: options.preview ? drawPreview(nav, level) : undefined,
     };
   } catch (cause) {
@@ -122,7 +136,7 @@ async function bakeTiles(
   marks: Map<number, Mark[]>,
   grid: Grid,
   level: Level,
-  { onProgress, signal }: BakeOptions,
+  { onProgress, signal, onFirstFloor }: BakeOptions & { onFirstFloor(): void },
 ): Promise<TileMesh[]> {
   const meshes: TileMesh[] = [];
   let mostPolygons = 0;
@@ -134,6 +148,7 @@ async function bakeTiles(
       });
     }
     const mesh = baker.bake(tile, marks.get(grid.squareOf(tile)) ?? []);
+    if (mesh && meshes.length === 0) onFirstFloor();
     if (mesh) meshes.push(mesh);
     mostPolygons = Math.max(mostPolygons, mesh?.zones.length ?? 0);
     checkReferences(level.name, meshes.length, mostPolygons);

@@ -27,13 +27,15 @@ export function bakeCommand(): Command {
 async function bake({ json, input, config, output, ...flags }: Flags): Promise<void> {
   const preview = flags.preview === true ? `${output}.png` : flags.preview;
   const { bakeFiles } = await import("../bake/bake-files.ts");
-  const { result, size, write } = await bakeFiles({ input, config, output, preview }, showProgress);
+  const { result, size, write } = await bakeFiles(
+    { input, config, output, preview },
+    { onProgress: showProgress, onWarning: printWarning },
+  );
   // Until here Ctrl-C ends the process at once, even inside Recast. From here it would leave half a file.
   interrupted();
   await write();
 
   const { triangles, polygons, tiles, bounds, warnings } = result;
-  for (const warning of warnings) printWarning(warning);
   const bytes = result.bytes.length;
   printResult({ triangles, polygons, bytes, tiles, bounds, warnings, preview }, json, () => [
     `Wrote ${output}${preview ? ` and ${preview}` : ""}`,
