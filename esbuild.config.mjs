@@ -24,6 +24,8 @@ const browser = {
     "physics-worker-deterministic": "src/workers/physics/deterministic/index.ts",
     lockstep: "src/main/lockstep/index.ts",
     simulation: "src/shared/simulation/index.ts",
+    trace: "src/shared/trace/index.ts",
+    profiler: "src/main/profiler/index.ts",
     nav: "src/main/nav/index.ts",
     "nav-worker": "src/workers/nav/index.ts",
     observer: "src/main/observer/page.ts",

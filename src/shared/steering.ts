@@ -1,10 +1,12 @@
 // Joins a character in the physics worker to an agent in the nav worker, without the page between them.
 
+import { captured } from "./capture/tap.ts";
 import type { Vec3 } from "./vectors.ts";
 
 /** A sequence number and three floats, on a cache line of their own. */
 const CELL_BYTES = 64;
 const READ_TRIES = 3;
+const copy = new Float32Array(3);
 
 /** A vector that one thread writes and another reads. Neither ever waits. */
 class Cell {
@@ -27,19 +29,21 @@ class Cell {
 
   /** False, with `out` left alone, before the first write and when writes overlapped each of a few tries. */
   read(out: Vec3): boolean {
+    const values = captured(this.tryRead());
+    if (values === undefined) return false;
+    out.x = values[0]!;
+    out.y = values[1]!;
+    out.z = values[2]!;
+    return true;
+  }
+
+  private tryRead(): Float32Array | undefined {
     const { sequence, values } = this;
     for (let tries = 0; tries < READ_TRIES; tries++) {
       const before = Atomics.load(sequence, 0);
-      const x = values[0]!;
-      const y = values[1]!;
-      const z = values[2]!;
-      if (before === 0 || before & 1 || Atomics.add(sequence, 0, 0) !== before) continue;
-      out.x = x;
-      out.y = y;
-      out.z = z;
-      return true;
+      copy.set(values);
+      if (before !== 0 && (before & 1) === 0 && Atomics.add(sequence, 0, 0) === before) return copy;
     }
-    return false;
   }
 }
 

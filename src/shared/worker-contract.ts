@@ -47,4 +47,16 @@ export interface WorkerShell {
   /** `clockOffset` turns the worker's `performance.now()` into the page's. */
   attach(clockOffset: number, busyMicroseconds: Int32Array): void;
   call(method: string, parameters: unknown[]): Promise<CallResult>;
+  /** Writes spans and counters to this trace ring, or with null to none. */
+  trace(buffer: SharedArrayBuffer | null): void;
+  /** The frames of a capture file come through `port`. It gives the `start` and `stock` of its header. */
+  startCapture(port: unknown): Promise<CallResult>;
+  stopCapture(): void;
+  /** For a worker that has had no call. It gives a `RerunReport`. */
+  rerun(frames: Uint8Array[], isRealTime: boolean): Promise<CallResult>;
+}
+
+export function unwrapResult(result: CallResult): unknown {
+  if ("error" in result) throw unpackError(result.error);
+  return result.value;
 }

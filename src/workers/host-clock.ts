@@ -1,30 +1,16 @@
 import type { Clock } from "../shared/clock.ts";
-import type { WorkerContext } from "./serve.ts";
 
-export type Meter = Pick<WorkerContext<never>, "now" | "countBusySince">;
-
-export const UNMETERED: Meter = { now: () => performance.now(), countBusySince() {} };
-
-/** A core's clock in a worker, in a page or in Node. What its timers run counts as the thread's busy time. */
-export function hostClock(meter: Meter = UNMETERED): Clock {
+/** The real clock and timers of a worker, a page or Node. */
+export function hostClock(): Clock {
   return {
-    now: meter.now,
-    timeOrigin: meter === UNMETERED ? performance.timeOrigin : undefined,
+    now: () => performance.now(),
+    timeOrigin: performance.timeOrigin,
     after(milliseconds, action) {
-      const run = metered(meter, action);
-      if (milliseconds <= 0) return soon(run);
+      if (milliseconds <= 0) return soon(action);
       // Timers cut off fractions, and would fire early.
-      const timer = setTimeout(run, Math.ceil(milliseconds));
+      const timer = setTimeout(action, Math.ceil(milliseconds));
       return () => clearTimeout(timer);
     },
-  };
-}
-
-export function metered<Value>(meter: Meter, action: (value: Value) => void): (value?: Value) => void {
-  return (value) => {
-    const start = meter.now();
-    action(value as Value);
-    meter.countBusySince(start);
   };
 }
 

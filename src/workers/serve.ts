@@ -1,14 +1,36 @@
 // The worker's half of `startWorker`.
 
 import { expose } from "comlink";
-import { packError, type WorkerShell, type WorkerSignal } from "../shared/worker-contract.ts";
+import { emitted } from "../shared/capture/tap.ts";
+import type { TapeFrame } from "../shared/capture/taping.ts";
+import { SkeinError } from "../shared/errors.ts";
+import { TraceWriter } from "../shared/trace/trace-ring.ts";
+import { tracer } from "../shared/trace/tracer.ts";
+import {
+  type CallResult,
+  packError,
+  unwrapResult,
+  type WorkerShell,
+  type WorkerSignal,
+} from "../shared/worker-contract.ts";
+import { type Methods, Outside } from "./outside.ts";
 
-export interface WorkerContext<Notice> {
-  /** Milliseconds on the page's `performance.now()` clock. */
-  now(): number;
+/**
+ * A worker takes its time, its timers and all that arrives from here, and puts `captured` around what it reads
+ * of shared memory. It can then be captured from its start, and rerun alone. To be captured in mid-run too, it
+ * has two more methods: `snapshot()` stops it and returns the arguments with which `resume` starts it again.
+ */
+export type WorkerContext<Notice> = Pick<Outside, "now" | "after" | "arrival" | "port" | "isRerun"> & {
   notify(notice: Notice): void;
-  /** Adds the time since `start`, a value of `now()`, to this thread's busy time. */
-  countBusySince(start: number): void;
+};
+
+/** A worker that is in the middle of something has no snapshot to give, and is asked again. */
+const SNAPSHOT_RETRY_MS = 5;
+let stock: string | undefined;
+
+/** For the entry files of Skein's own workers, whose captures can then be rerun without naming a file. */
+export function declareStock(name: string): void {
+  stock = name;
 }
 
 /** Call once, from a worker's entry file. The page's `startWorker` resolves when `create` has. */
@@ -24,35 +46,62 @@ export function serveWorker<Api extends object, Notice = never>(
     crash(event.error ?? event.message);
   });
 
-  const clock = { offset: 0 };
-  let busyMicroseconds: Int32Array = new Int32Array(1);
-  const context: WorkerContext<Notice> = {
-    now: () => performance.now() + clock.offset,
-    notify: (notice) => signal({ skein: "notice", notice }),
-    countBusySince(start) {
-      busyMicroseconds[0]! += Math.round(1000 * (context.now() - start));
-    },
-  };
+  const outside = new Outside(crash);
+  function notify(notice: Notice): void {
+    emitted(notice);
+    if (!outside.isRerun) signal({ skein: "notice", notice });
+  }
 
-  Promise.resolve(create(context)).then((api) => {
-    const methods = api as Record<string, (...parameters: unknown[]) => unknown>;
+  Promise.resolve(create(Object.assign(outside, { notify }))).then((api) => {
+    outside.methods = api as Methods;
     const shell: WorkerShell = {
       readClock: () => ({ origin: performance.timeOrigin, now: performance.now() }),
       attach(clockOffset, busyCounter) {
-        clock.offset = clockOffset;
-        busyMicroseconds = busyCounter;
+        tracer.clockOffset = clockOffset;
+        outside.busyMicroseconds = busyCounter;
       },
-      async call(method, parameters) {
-        try {
-          return { value: await methods[method]!(...parameters) };
-        } catch (thrown) {
-          // After a trap, the module's memory cannot be trusted for any later call.
-          if (thrown instanceof WebAssembly.RuntimeError) crash(thrown);
-          return { error: packError(thrown) };
-        }
+      call: (method, parameters) => outside.call(method, parameters),
+      trace(buffer) {
+        tracer.writer = buffer === null ? undefined : new TraceWriter(buffer);
       },
+      startCapture: (port) => resultOf(startCapture(outside, port as MessagePort)),
+      stopCapture: () => outside.stopTaping(),
+      rerun: (frames, isRealTime) => resultOf(outside.startRerun(frames, isRealTime)),
     };
     expose(shell);
     signal({ skein: "ready" });
   });
+}
+
+function resultOf(work: Promise<unknown>): Promise<CallResult> {
+  return work.then(
+    (value) => ({ value }),
+    (thrown) => ({ error: packError(thrown) }),
+  );
+}
+
+async function startCapture(outside: Outside, port: MessagePort) {
+  const send = (frame: TapeFrame) => port.postMessage(frame, [frame.bytes.buffer]);
+  if (outside.isTaping)
+    throw new SkeinError(
+      "bad-argument",
+      "This thread is being captured already.",
+      "Stop that capture first.",
+    );
+  if (!outside.hasBeenCalled) {
+    outside.startTaping(send);
+    return { start: "start-up", stock };
+  }
+
+  const { snapshot } = outside.methods;
+  if (snapshot === undefined) {
+    const problem = "This thread is running, and has no snapshot to start a capture from.";
+    throw new SkeinError("bad-argument", problem, "Ask for its capture before it is opened.");
+  }
+  let saved = snapshot();
+  for (; saved === undefined; saved = snapshot())
+    await new Promise((resolve) => setTimeout(resolve, SNAPSHOT_RETRY_MS));
+  const resumed = await outside.startTaping(send, saved as unknown[]);
+  unwrapResult(resumed!);
+  return { start: "snapshot", stock };
 }

@@ -29,7 +29,7 @@ const RULES = [
       /^examples\//,
       /^three\//,
       /^src\/main\/(\w+\/)?index\.ts$/,
-      /^src\/(workers\/.*|shared\/simulation\/)index\.ts$/,
+      /^src\/(workers\/.*|shared\/(simulation|trace)\/)index\.ts$/,
     ],
   ],
 ];

@@ -3,10 +3,12 @@ import { messageOf, SkeinError } from "../../shared/errors.ts";
 import {
   type CallResult,
   unpackError,
+  unwrapResult,
   type WorkerShell,
   type WorkerSignal,
 } from "../../shared/worker-contract.ts";
 import { createObserved, explainLoadFailure } from "./diagnose.ts";
+import { dismissThread, type Thread, welcomeThread } from "./threads.ts";
 
 const START_TIMEOUT_MS = 20_000;
 
@@ -40,10 +42,11 @@ export async function startWorker<Api extends Methods<Api>, Notice = never>(
   }
   const handle = new WorkerHandle<Api, Notice>(settings, created.worker, created.url);
   await handle.started;
+  await welcomeThread(handle);
   return handle;
 }
 
-export class WorkerHandle<Api extends Methods<Api>, Notice = never> {
+export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements Thread {
   readonly name: string;
   readonly started: Promise<void>;
   /** Time spent in the worker's own code. It wraps, so take differences. */
@@ -58,7 +61,7 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> {
   constructor(
     private readonly settings: WorkerSettings<Notice>,
     private readonly worker: Worker,
-    url: string | undefined,
+    readonly url: string | undefined,
   ) {
     const { name, timeoutMs = START_TIMEOUT_MS } = settings;
     this.name = name;
@@ -86,13 +89,13 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> {
     parameters: Parameters<Api[Name]>,
     transferables: Transferable[] = [],
   ): Promise<Awaited<ReturnType<Api[Name]>>> {
-    if (this.failure !== undefined) return Promise.reject(this.failure);
-    return this.guard<CallResult>(this.shell.call(method, transfer(parameters, transferables))).then(
-      (result) => {
-        if ("error" in result) throw unpackError(result.error);
-        return result.value as Awaited<ReturnType<Api[Name]>>;
-      },
-    );
+    const ask = (shell: Remote<WorkerShell>) => shell.call(method, transfer(parameters, transferables));
+    return this.useShell<CallResult>(ask).then(unwrapResult) as Promise<Awaited<ReturnType<Api[Name]>>>;
+  }
+
+  /** For the profiler. It rejects once the worker has ended. */
+  useShell<Value>(use: (shell: Remote<WorkerShell>) => Promise<Value>): Promise<Value> {
+    return this.failure === undefined ? this.guard(use(this.shell)) : Promise.reject(this.failure);
   }
 
   /** Like `call`, when no one waits for the answer. The worker's end is then no further error. */
@@ -149,6 +152,7 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> {
     this.failure = error;
     this.worker.onmessage = this.worker.onerror = null;
     this.worker.terminate();
+    dismissThread(this);
     for (const reject of this.pending) reject(error);
     this.pending.clear();
   }

@@ -1,3 +1,4 @@
+import { tapping } from "../capture/tap.ts";
 import { checkInteger, SkeinError } from "../errors.ts";
 import { copyToRing, flipPages, publishDrafts } from "./commit-steps.ts";
 import { DirtySlots } from "./dirty-slots.ts";
@@ -188,6 +189,7 @@ export class PoseWriter {
   commit(): void {
     const { header, dirty, segments, removed } = this;
     if (dirty.count === 0) return;
+    tapping.tap?.commit(dirty, segments);
     const hasLooks = this.row.changedLooks > 0;
     const records = dirty.count + this.row.changedLooks;
     // Spawns come once, and say nothing of the batches to follow.
@@ -205,6 +207,7 @@ export class PoseWriter {
     if (fits) ring.settle(head + records);
     else header.endBypass();
     header.live = this.count;
+    if (tapping.tap?.isRerun) ring.release(ring.head);
 
     publishDrafts(dirty, segments, hasLooks);
     flipPages(dirty, segments);

@@ -3,7 +3,6 @@ import { PoseWriter } from "../../shared/channel/writer.ts";
 import type { ChannelApi, ChannelNotice } from "../../shared/channel-contract.ts";
 import type { Clock } from "../../shared/clock.ts";
 import { checkRange, SkeinError } from "../../shared/errors.ts";
-import { hostClock } from "../host-clock.ts";
 import { serveWorker } from "../serve.ts";
 
 /** Sets one entity's fields. It is reused: the writer's next call points it at another entity. */
@@ -43,8 +42,7 @@ export function serveChannel(setUp: (context: ChannelContext) => unknown): void 
       async open(maxEntities) {
         writer = new PoseWriter({ maxEntities, announce: context.notify });
         writer.setTime(context.now());
-        const every = (seconds: number, step: () => void) =>
-          repeat(hostClock(context), writer, seconds, step);
+        const every = (seconds: number, step: () => void) => repeat(context, writer, seconds, step);
         methods = Object(await setUp({ writer, now: context.now, every }));
         writer.commit();
       },

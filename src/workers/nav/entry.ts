@@ -1,3 +1,5 @@
+import { declareStock } from "../serve.ts";
 import { serveNav } from "./index.ts";
 
+declareStock("nav");
 serveNav();

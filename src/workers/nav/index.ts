@@ -20,11 +20,8 @@ export function serveNav(): void {
       },
       share: (team, buffers) => host.share(team, buffers),
       control(method, parameters) {
-        const start = context.now();
         hurry();
-        const result = host.deliver(method, parameters);
-        context.countBusySince(start);
-        return result;
+        return host.deliver(method, parameters);
       },
     };
   });

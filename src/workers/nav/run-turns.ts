@@ -1,3 +1,4 @@
+import { captured } from "../../shared/capture/tap.ts";
 import type { WorkerContext } from "../serve.ts";
 import type { NavCore } from "./core/nav-core.ts";
 import type { SharedMemoryHost } from "./core/shared-memory-host.ts";
@@ -8,41 +9,36 @@ const POLL_MS = 4;
 export function runTurns(
   core: NavCore,
   { requests, replies }: SharedMemoryHost,
-  { now, countBusySince }: Pick<WorkerContext<unknown>, "now" | "countBusySince">,
+  context: Pick<WorkerContext<unknown>, "after" | "arrival">,
 ): () => void {
-  let timer: number | undefined;
+  let cancelTurn = () => {};
   let isHurried = false;
   let isListening = false;
-  // A message lets the page's calls in between turns, without the 4 ms that a timer would cost.
-  const { port1, port2 } = new MessageChannel();
-  port1.onmessage = turn;
+  const onWoken = context.arrival("request", () => {
+    isListening = false;
+    hurry();
+  });
 
+  /** Not at once, so that the page's calls get in between turns. */
   function hurry(): void {
-    if (!isHurried) port2.postMessage(null);
+    if (isHurried) return;
     isHurried = true;
+    cancelTurn();
+    context.after(0, turn);
   }
 
   function turn(): void {
-    const start = now();
     isHurried = false;
-    clearTimeout(timer);
     const wait = core.turn();
     if (replies.backlog > 0) replies.wake();
-    countBusySince(start);
     if (wait === 0) hurry();
     else sleep(wait);
   }
 
   function sleep(milliseconds: number): void {
-    if (!isListening) {
-      const woken = requests.whenWoken()?.then(() => {
-        isListening = false;
-        hurry();
-      });
-      isListening = woken !== undefined;
-    }
+    isListening ||= captured(requests.whenWoken()?.then(() => onWoken()) !== undefined);
     const wait = isListening ? milliseconds : Math.min(milliseconds, POLL_MS);
-    if (Number.isFinite(wait)) timer = setTimeout(hurry, Math.ceil(wait));
+    if (Number.isFinite(wait)) cancelTurn = context.after(wait, turn);
   }
 
   hurry();

@@ -1,42 +1,64 @@
+import { captured, emitted } from "../../shared/capture/tap.ts";
+import { messageOf } from "../../shared/errors.ts";
+import type { Transport } from "../../shared/net-contract.ts";
 import type { WorkerContext } from "../serve.ts";
 import type { Link, NetHost } from "./core/host.ts";
 import { openWebSocket, openWebTransport } from "./links.ts";
 
-/** The net core's host in a browser worker. It counts the core's work as the thread's busy time. */
-export function browserHost({ now, countBusySince }: Omit<WorkerContext<never>, "notify">): NetHost {
-  const metered = (link: Link): Link => ({
-    ...link,
-    listen: (onDatagram) =>
-      link.listen((bytes) => {
-        const start = now();
-        onDatagram(bytes);
-        countBusySince(start);
-      }),
-  });
+type Context = Omit<WorkerContext<never>, "notify">;
+type Outcome<Value> = { value: Value } | { failure: string };
 
+/** The net core's host in a browser worker. In a rerun it opens nothing: the capture says what came. */
+export function browserHost(context: Context): NetHost {
   return {
-    hasWebTransport: typeof WebTransport === "function",
-    now,
-    random: Math.random,
+    hasWebTransport: captured(typeof WebTransport === "function"),
+    now: context.now,
+    after: context.after,
+    random: () => captured(Math.random()),
     resolveUrl: (url, base) => new URL(url, base).href,
-    fetchText,
-    after(milliseconds, action) {
-      const timer = setTimeout(() => {
-        const start = now();
-        action();
-        countBusySince(start);
-      }, milliseconds);
-      return () => clearTimeout(timer);
-    },
+    fetchText: (...request) => outcomeOf(context, "shard list", () => fetchText(...request)),
     dial(transport, address, token) {
       const url = new URL(address[transport]!);
       if (token !== undefined) url.searchParams.set("token", token);
-      const link =
-        transport === "webtransport" ? openWebTransport(url.href, address.certHash) : openWebSocket(url.href);
       // Statuses and errors show the link's URL, and must not show the token.
-      return metered({ ...link, url: address[transport]! });
+      return linkThrough(context, transport, address[transport]!, () =>
+        transport === "webtransport" ? openWebTransport(url.href, address.certHash) : openWebSocket(url.href),
+      );
     },
   };
+}
+
+function linkThrough(context: Context, transport: Transport, url: string, open: () => Link): Link {
+  const link = context.isRerun ? undefined : open();
+  return {
+    transport,
+    url,
+    ready: outcomeOf(context, "handshake", () => link!.ready),
+    closed: outcomeOf(context, "link closed", () => link!.closed),
+    listen(onDatagram) {
+      const arrive = context.arrival("packet", onDatagram);
+      link?.listen(arrive);
+    },
+    send(bytes) {
+      emitted(bytes);
+      link?.send(bytes);
+    },
+    close: () => link?.close(),
+  };
+}
+
+/** Settles as the promise of `start` does, by way of an arrival. */
+function outcomeOf<Value>(context: Context, name: string, start: () => Promise<Value>): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const arrive = context.arrival(name, (outcome: Outcome<Value>) =>
+      "failure" in outcome ? reject(new Error(outcome.failure)) : resolve(outcome.value),
+    );
+    if (context.isRerun) return;
+    start().then(
+      (value) => arrive({ value }),
+      (error) => arrive({ failure: messageOf(error) }),
+    );
+  });
 }
 
 async function fetchText(url: string, maxBytes: number, timeoutMilliseconds: number): Promise<string> {

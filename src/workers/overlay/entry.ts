@@ -12,7 +12,8 @@ const WALK_EVERY_MS = 150;
 /** In a huge zone, walks come less often instead of taking a whole core. */
 const REST_PER_WALK = 4;
 
-serveWorker<OverlayApi<OffscreenCanvas>>(({ now, countBusySince }) => {
+serveWorker<OverlayApi<OffscreenCanvas>>((context) => {
+  const { now } = context;
   const tables: PoseTable[] = [];
   const zones: ShownZone[] = [];
   const view = new OverlayView();
@@ -34,15 +35,15 @@ serveWorker<OverlayApi<OffscreenCanvas>>(({ now, countBusySince }) => {
       view,
       zones.filter(({ isClosed }) => !isClosed),
     );
-    countBusySince(start);
   }
 
   return {
     open(surface, buffer) {
       const pen = surface.getContext("2d")!;
       const shared = new OverlayView(buffer);
+      const draw = context.arrival("overlay", () => drawFrame(pen));
       requestAnimationFrame(function onFrame() {
-        if (view.takeNewer(shared) && view.screen[3] === 1) drawFrame(pen);
+        if (view.takeNewer(shared) && view.screen[3] === 1) draw();
         requestAnimationFrame(onFrame);
       });
     },

@@ -1,6 +1,7 @@
+import type { Clock } from "../../shared/clock.ts";
 import type { PhysicsEngine } from "../../shared/physics/engine.ts";
 import type { PhysicsPort, PhysicsWorkerApi, Request } from "../../shared/physics/remote/messages.ts";
-import { hostClock, type Meter, metered, UNMETERED } from "../host-clock.ts";
+import { hostClock } from "../host-clock.ts";
 import { serveWorker } from "../serve.ts";
 import { PhysicsServer } from "./core/physics-server.ts";
 
@@ -8,21 +9,21 @@ export type EngineSource = PhysicsEngine | Promise<PhysicsEngine>;
 
 /** Steps the worlds that `remotePhysics` makes at the other end of `port`. Returns a function that stops. */
 export function servePhysics(port: PhysicsPort, engine: EngineSource): () => void {
-  return serveOn(port, engine, UNMETERED);
+  return serveOn(port, engine, hostClock());
 }
 
 export function servePhysicsWorkerOn(engine: EngineSource): void {
   serveWorker<PhysicsWorkerApi>(async (context) => {
     const loaded = await engine;
-    return { connect: (port) => void serveOn(port, loaded, context) };
+    return { connect: (port) => void serveOn(context.port("batch", port), loaded, context) };
   });
 }
 
-function serveOn(port: PhysicsPort, engine: EngineSource, meter: Meter): () => void {
-  const server = new PhysicsServer(hostClock(meter), (response) => port.postMessage(response, []));
-  const hear = metered(meter, ({ data }: { data: Request | undefined }) => {
+function serveOn(port: PhysicsPort, engine: EngineSource, clock: Clock): () => void {
+  const server = new PhysicsServer(clock, (response) => port.postMessage(response, []));
+  const hear = ({ data }: { data: Request | undefined }) => {
     if (data?.physics !== undefined) server.receive(data);
-  });
+  };
   port.addEventListener("message", hear);
   port.start?.();
   Promise.resolve(engine).then(

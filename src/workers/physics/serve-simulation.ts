@@ -1,6 +1,5 @@
 import type { SimulationApi, SimulationNotice } from "../../shared/simulation/contract.ts";
 import type { SimulationModule } from "../../shared/simulation/module.ts";
-import { hostClock, metered } from "../host-clock.ts";
 import { serveWorker } from "../serve.ts";
 import { simulationServer } from "./core/game/simulation-server.ts";
 import type { EngineSource } from "./serve-physics.ts";
@@ -11,9 +10,9 @@ export function serveSimulationOn<State, Data>(
 ): void {
   serveWorker<SimulationApi, SimulationNotice>(async (context) =>
     simulationServer(module as SimulationModule, await engine, {
-      clock: hostClock(context),
+      clock: context,
       notify: context.notify,
-      metered: (action) => metered(context, action),
+      adopt: (port) => context.port("turn", port),
     }),
   );
 }

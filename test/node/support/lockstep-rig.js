@@ -59,7 +59,11 @@ export class TestPeer {
     this.api = simulationServer(module, engine, {
       clock: { now: clock.now, after: (milliseconds, action) => this.timer(clock, milliseconds, action) },
       notify: (notice) => this.hear(notice),
-      metered: (action) => (event) => this.whenThawed(() => action(event)),
+      adopt: (port) => ({
+        ...port,
+        addEventListener: (type, listener) =>
+          port.addEventListener(type, (event) => this.whenThawed(() => listener(event))),
+      }),
     });
   }
 

@@ -1,3 +1,4 @@
+import { captured, emitted } from "../../../shared/capture/tap.ts";
 import { PoseWriter } from "../../../shared/channel/writer.ts";
 import { AgentBoard } from "../../../shared/nav/agent-board.ts";
 import type { NavControl, NavNotice, NavSettings, TeamBuffers } from "../../../shared/nav/nav-contract.ts";
@@ -38,17 +39,19 @@ export class SharedMemoryHost implements NavHost {
   }
 
   takeRequest(): NavRequest | undefined {
-    const words = this.requests.read();
+    const words = captured(this.requests.read());
     return words && requestCodec.decode(words);
   }
 
   /** Answers wait for room. Events cannot, so they have the other half of the ring. */
   hasRoom(): boolean {
-    return this.replies.backlog < this.replies.capacity / 2;
+    return captured(this.replies.backlog < this.replies.capacity / 2);
   }
 
   send(reply: NavReply): void {
-    this.replies.write(replyCodec.encode(reply));
+    const words = replyCodec.encode(reply);
+    emitted(words);
+    this.replies.write(words);
   }
 
   readFeet(team: number, out: Vec3): boolean {
@@ -56,6 +59,7 @@ export class SharedMemoryHost implements NavHost {
   }
 
   writeVelocity(team: number, velocity: Vec3): void {
+    emitted(velocity);
     this.teams.get(team)!.cells!.velocity.write(velocity);
   }
 

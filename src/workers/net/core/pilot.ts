@@ -1,3 +1,4 @@
+import { captured } from "../../../shared/capture/tap.ts";
 import { NO_SLOT } from "../../../shared/channel/id-index.ts";
 import { isInWorld } from "../../../shared/channel/record.ts";
 import { SkeinError } from "../../../shared/errors.ts";
@@ -92,12 +93,12 @@ export class Pilot {
 
   private sample(): PlayerInput {
     const { board } = this;
-    const axis = (at: number) => roundAxis(board[at]!);
+    const axis = (at: number) => roundAxis(captured(board[at]!));
     return new PlayerInput(
       axis(Board.moveX),
       axis(Board.moveY),
       axis(Board.moveZ),
-      board[Board.buttons]! & 0xffff,
+      captured(board[Board.buttons]!) & 0xffff,
     );
   }
 

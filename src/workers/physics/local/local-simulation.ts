@@ -14,7 +14,7 @@ export function localSimulation<State, Data>(
 ): LocalSimulation {
   return {
     async start(notify) {
-      const host = { clock: hostClock(), notify, metered: <Action>(action: Action) => action };
+      const host = { clock: hostClock(), notify, adopt: <Port>(port: Port) => port };
       return simulationServer(module as SimulationModule, await (engine ?? loadRapier()), host);
     },
   };

@@ -1,3 +1,5 @@
+import { declareStock } from "../../serve.ts";
 import { servePhysicsWorker } from "./index.ts";
 
+declareStock("rapier-simd");
 servePhysicsWorker();

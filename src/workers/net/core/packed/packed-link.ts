@@ -1,3 +1,4 @@
+import { captured } from "../../../../shared/capture/tap.ts";
 import { SkeinError } from "../../../../shared/errors.ts";
 import { PlayerBody } from "../../../../shared/movement.ts";
 import { Board } from "../../../../shared/net-board.ts";
@@ -82,10 +83,10 @@ export class PackedLink {
         heldMs: Math.min(MAX_U16, now - arrivals.newestAt),
         runs: arrivals.runs(),
         messagesReceived: messages.received,
-        viewX: board[Board.viewX] || 0,
-        viewY: board[Board.viewY] || 0,
-        viewZ: board[Board.viewZ] || 0,
-        viewRadius: board[Board.viewRadius]!,
+        viewX: captured(board[Board.viewX]) || 0,
+        viewY: captured(board[Board.viewY]) || 0,
+        viewZ: captured(board[Board.viewZ]) || 0,
+        viewRadius: captured(board[Board.viewRadius]!),
         isPlaying: pilot.isPlaying ? 1 : 0,
         newestInput: pilot.newestInput,
         inputs: pilot.unconfirmed,

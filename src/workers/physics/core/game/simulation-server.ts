@@ -2,6 +2,7 @@ import type { Clock } from "../../../../shared/clock.ts";
 import { SkeinError } from "../../../../shared/errors.ts";
 import type { LinkEvent } from "../../../../shared/lockstep/messages.ts";
 import type { PhysicsEngine } from "../../../../shared/physics/engine.ts";
+import type { PhysicsPort } from "../../../../shared/physics/remote/messages.ts";
 import type {
   SimulationApi,
   SimulationNotice,
@@ -16,8 +17,8 @@ import { Stage } from "./stage.ts";
 export interface SimulationHost {
   clock: Clock;
   notify(notice: SimulationNotice): void;
-  /** Wraps the listener on the net worker's port, so that its work counts as the thread's. */
-  metered<Value>(action: (value: Value) => void): (value: Value) => void;
+  /** Takes over the port that leads to the net worker. */
+  adopt(port: PhysicsPort): PhysicsPort;
 }
 
 type Driver = SoloGame | LockstepGame | ReplayPlayer;
@@ -67,12 +68,10 @@ export function simulationServer(
 function drive(stage: Stage, settings: SimulationSettings, host: SimulationHost): Driver {
   if (settings.mode === "solo") return new SoloGame(stage, settings.seed, settings.record);
   if (settings.mode === "replay") return new ReplayPlayer(stage, settings.bytes);
-  const { port, room, record } = settings;
+  const { room, record } = settings;
+  const port = host.adopt(settings.port);
   const game = new LockstepGame(stage, room, record, (order) => port.postMessage(order, []));
-  port.addEventListener(
-    "message",
-    host.metered(({ data }: { data: LinkEvent }) => game.hear(data)),
-  );
+  port.addEventListener("message", ({ data }: { data: LinkEvent }) => game.hear(data));
   port.start?.();
   return game;
 }

@@ -1,0 +1,73 @@
+import type { DirtySlots } from "../channel/dirty-slots.ts";
+import type { Segment } from "../channel/segment.ts";
+import { type CapturedEvent, encodeFrame, MAX_CAPTURE_BYTES } from "./capture-file.ts";
+import { OutputHash } from "./output-hash.ts";
+import type { Tap } from "./tap.ts";
+import { packValue } from "./values.ts";
+
+/** A chunk is closed this often, so that little is lost if the thread dies. */
+const CHUNK_MS = 500;
+const CHUNK_ENTRIES = 20_000;
+/** It stops by itself past this, with room left in the file for one more chunk. */
+const FULL_BYTES = MAX_CAPTURE_BYTES / 2;
+
+export interface TapeFrame {
+  bytes: Uint8Array<ArrayBuffer>;
+  isLast: boolean;
+}
+
+/** Writes down what a thread receives and reads, and hashes what it puts out. */
+export class Taping implements Tap {
+  readonly isRerun = false;
+  hasEnded = false;
+  private readonly hash = new OutputHash();
+  private events: CapturedEvent[] = [];
+  private blobs: Uint8Array[] = [];
+  private entries = 0;
+  private bytes = 0;
+
+  constructor(private readonly send: (frame: TapeFrame) => void) {}
+
+  /** Before the thread handles it. */
+  event(source: number, at: number, value: unknown): void {
+    const first = this.events[0];
+    if (first !== undefined && (at - first[1] >= CHUNK_MS || this.entries >= CHUNK_ENTRIES))
+      this.close(this.bytes >= FULL_BYTES);
+    if (!this.hasEnded) this.events.push([source, at, this.pack(value), [], []]);
+  }
+
+  now(time: number): number {
+    this.events.at(-1)?.[3].push(time);
+    return time;
+  }
+
+  input<Value>(value: Value): Value {
+    this.events.at(-1)?.[4].push(this.pack(value));
+    return value;
+  }
+
+  output(value: unknown): void {
+    this.hash.add(value);
+  }
+
+  commit(dirty: DirtySlots, segments: readonly Segment[]): void {
+    this.hash.addBatch(dirty, segments);
+  }
+
+  /** Between events. */
+  close(isLast: boolean, checksum = this.hash.checksum): void {
+    if (this.hasEnded) return;
+    const bytes = encodeFrame({ events: this.events, checksum, isLast }, this.blobs);
+    this.events = [];
+    this.blobs = [];
+    this.entries = 0;
+    this.bytes += bytes.length;
+    this.hasEnded = isLast;
+    this.send({ bytes, isLast });
+  }
+
+  private pack(value: unknown): unknown {
+    this.entries++;
+    return packValue(value, this.blobs);
+  }
+}
