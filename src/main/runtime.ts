@@ -76,7 +76,8 @@ export class Runtime extends Emitter<RuntimeEvents> {
   private readonly features = new Set<{ dispose(): void }>();
   private readonly layerOwners = new WeakMap<PoseLayer, object>();
   private readonly reported = new Map<unknown, string>();
-  private layers: readonly PoseLayer[] = [];
+  /** @internal */
+  layers: readonly PoseLayer[] = [];
   private activeCamera: Camera;
   private picker: Picker | undefined;
   private isRunning = false;
@@ -239,15 +240,21 @@ export class Runtime extends Emitter<RuntimeEvents> {
     this.parts.notices?.hide(topic);
   }
 
-  private readonly drawFrame = (time: number): void => {
+  /** @internal */
+  drawFrameAt(time: number): void {
     if (this.parts.gpu.isLost) return;
     const start = performance.now();
-    // After a long task, the browser may hand over the time at which the frame was first due.
-    this.update(start - time > STALE_FRAME_MS ? start : time);
+    this.update(time);
     if (this.isDisposed) return;
     this.render();
     this.frame.lastMainThreadMs = performance.now() - start;
     this.meter.record(this.frame);
+  }
+
+  private readonly drawFrame = (time: number): void => {
+    // After a long task, the browser may hand over the time at which the frame was first due.
+    const now = performance.now();
+    this.drawFrameAt(now - time > STALE_FRAME_MS ? now : time);
   };
 
   private resize(): void {

@@ -34,7 +34,9 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   hasSignedIds = false;
   /** A kind that is read from the table and never drawn. */
   hiddenKind: number | undefined;
-  private store!: PoseStore;
+  /** Stands in for the plain draining of each frame, to capture it or to rerun it. */
+  drainInto: ((store: PoseStore) => void) | undefined;
+  store!: PoseStore;
   private culler: Culler | undefined;
 
   constructor(
@@ -74,7 +76,8 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
     this.viewpoint.copy(view.viewpoint);
     this.frame.update(view);
     this.group.position.subVectors(this.frame.origin, view.origin);
-    this.reader.drain(this.store);
+    if (this.drainInto === undefined) this.reader.drain(this.store);
+    else this.drainInto(this.store);
     this.store.flush();
     this.culler?.update(this.draws, view.camera);
 

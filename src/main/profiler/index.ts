@@ -1,1 +1,3 @@
-export {};
+export type { RerunResult } from "../../shared/capture/rerun.ts";
+export { type CaptureOptions, captureThread, type ThreadCapture } from "./capture.ts";
+export { type RerunOptions, rerunCapture } from "./rerun.ts";

@@ -23,8 +23,6 @@ export interface CaptureHeader {
   start: "start-up" | "snapshot";
   /** Which of Skein's own workers it was, if it was one. */
   stock?: string;
-  /** The path of the worker's source, where the one who captured it knew that. */
-  entry?: string;
 }
 
 /** An event's source is the number of a timer or another arrival, or one of these. */
@@ -37,7 +35,8 @@ export type CapturedEvent = [source: number, at: number, value: unknown, nows: n
 
 export interface Chunk {
   events: CapturedEvent[];
-  checksum: number;
+  /** Null where it was not known. */
+  checksum: number | null;
   /** The capture was stopped here, on purpose. */
   isLast: boolean;
 }
@@ -110,16 +109,15 @@ export function readChunk(frame: Uint8Array): Chunk & { blobs: Uint8Array[] } {
   const { events, checksum, isLast }: Chunk = JSON.parse(fromUtf8(outline!));
   const isEvent = ([source, at, , nows, inputs]: CapturedEvent) =>
     Number.isInteger(source) && Number.isFinite(at) && nows.every(Number.isFinite) && Array.isArray(inputs);
-  if (!events.every(isEvent) || !Number.isInteger(checksum)) throw new RangeError("a chunk makes no sense");
+  if (!events.every(isEvent) || !Number.isInteger(checksum ?? 0))
+    throw new RangeError("a chunk makes no sense");
   return { events, checksum, isLast: isLast === true, blobs };
 }
 
 function readHeader(frame: Uint8Array): CaptureHeader {
-  const { thread, start, stock, entry }: CaptureHeader = JSON.parse(fromUtf8(splitParts(frame, 1)[0]!));
-  const isText = [thread, stock ?? "", entry ?? ""].every(
-    (text) => typeof text === "string" && text.length <= 1024,
-  );
+  const { thread, start, stock }: CaptureHeader = JSON.parse(fromUtf8(splitParts(frame, 1)[0]!));
+  const isText = [thread, stock ?? ""].every((text) => typeof text === "string" && text.length <= 1024);
   if (!isText || (start !== "start-up" && start !== "snapshot"))
     throw new RangeError("the header makes no sense");
-  return { thread, start, stock, entry };
+  return { thread, start, stock };
 }

@@ -1,7 +1,7 @@
 import type { DirtySlots } from "../channel/dirty-slots.ts";
 import type { Segment } from "../channel/segment.ts";
 import { messageOf, SkeinError } from "../errors.ts";
-import { type CapturedEvent, readChunk } from "./capture-file.ts";
+import { type CapturedEvent, type CaptureHeader, readChunk } from "./capture-file.ts";
 import { OutputHash } from "./output-hash.ts";
 import type { Tap } from "./tap.ts";
 import { unpackValue } from "./values.ts";
@@ -13,10 +13,16 @@ export interface RerunReport {
   busySeconds: number;
   /** Of all that the thread put out now, and then. */
   checksum: number;
-  expected: number;
-  matched: boolean;
+  /** Null, like `matched`, where the capture ends before its first checksum. That of main has only one, at its `stop`. */
+  expected: number | null;
+  matched: boolean | null;
   /** Seconds into the capture by which the two had first parted. */
   partedBy: number | null;
+}
+
+export interface RerunResult extends RerunReport, Pick<CaptureHeader, "thread" | "start"> {
+  /** Why the capture ends early, if it does: "is cut short", or where it is corrupt. It was played that far. */
+  flaw: string | null;
 }
 
 export interface RerunHost {
@@ -24,7 +30,9 @@ export interface RerunHost {
   now(): number;
   sleep(milliseconds: number): Promise<void>;
   /** Hands the thread one event. The next waits for a promise that it returns. */
-  deliver(source: number, value: unknown): unknown;
+  deliver(source: number, value: unknown, at: number): unknown;
+  /** Awaited after each event, and not counted as busy. */
+  rest?(): unknown;
 }
 
 /** More than the longest chain of promises that one event sets off in any of Skein's threads. */
@@ -61,7 +69,7 @@ export class Rerun implements Tap {
       events: 0,
       seconds: 0,
       busySeconds: 0,
-      expected: this.hash.checksum,
+      expected: null as number | null,
       partedBy: null as number | null,
     };
     const began = host.now();
@@ -74,26 +82,31 @@ export class Rerun implements Tap {
         if (isRealTime && early >= 1) await host.sleep(early);
         [this.time, this.nows, this.inputs] = [at, nows.reverse(), inputs.reverse()];
         const start = host.now();
-        await host.deliver(source, value);
+        await host.deliver(source, value, at);
         for (let turns = 0; turns < PROMISE_TURNS; turns++) await undefined;
         report.busySeconds += (host.now() - start) / 1000;
         report.seconds = (at - first) / 1000;
         report.events++;
+        await host.rest?.();
       }
       report.expected = checksum;
       if (checksum !== this.hash.checksum) report.partedBy ??= report.seconds;
     }
     const { checksum } = this.hash;
-    return {
-      ...report,
-      checksum,
-      matched: checksum === report.expected,
-      partedBy: checksum === report.expected ? null : report.partedBy,
-    };
+    const matched = report.expected === null ? null : checksum === report.expected;
+    return { ...report, checksum, matched, partedBy: matched === false ? report.partedBy : null };
   }
 }
 
-export function unpackChunk(frame: Uint8Array): { events: CapturedEvent[]; checksum: number } {
+export function needsOwnWorker(thread: string, how: string): SkeinError {
+  return new SkeinError(
+    "bad-argument",
+    `The captured ${thread} thread ran a worker of the game's own, and a capture holds no code.`,
+    `Give that worker with ${how}.`,
+  );
+}
+
+export function unpackChunk(frame: Uint8Array): { events: CapturedEvent[]; checksum: number | null } {
   try {
     const { events, checksum, blobs } = readChunk(frame);
     for (const event of events) {

@@ -26,7 +26,11 @@ export class Taping implements Tap {
   private entries = 0;
   private bytes = 0;
 
-  constructor(private readonly send: (frame: TapeFrame) => void) {}
+  constructor(
+    private readonly send: (frame: TapeFrame) => void,
+    /** False where the output does not pass through here, and `close` is told its checksum. */
+    private readonly isHashed = true,
+  ) {}
 
   /** Before the thread handles it. */
   event(source: number, at: number, value: unknown): void {
@@ -55,7 +59,7 @@ export class Taping implements Tap {
   }
 
   /** Between events. */
-  close(isLast: boolean, checksum = this.hash.checksum): void {
+  close(isLast: boolean, checksum = this.isHashed ? this.hash.checksum : null): void {
     if (this.hasEnded) return;
     const bytes = encodeFrame({ events: this.events, checksum, isLast }, this.blobs);
     this.events = [];

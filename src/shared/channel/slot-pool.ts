@@ -53,6 +53,11 @@ export class SlotPool {
     }
   }
 
+  /** The lowest empty page is the next to be used. */
+  rewind(): void {
+    this.emptyPages.sort((a, b) => b - a);
+  }
+
   private holeCount(page: number): number {
     return this.header.pageTops[page]! - this.used[page]!;
   }

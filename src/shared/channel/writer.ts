@@ -220,6 +220,11 @@ export class PoseWriter {
     }
   }
 
+  /** For a writer with no entity left: it then gives out the same slots as a new one would. */
+  rewind(): void {
+    this.pool.rewind();
+  }
+
   private grow(): void {
     const { segments, slotCount } = this;
     if (this.pool.pageCount > segments.length * SEGMENT_PAGES) {

@@ -3,7 +3,7 @@
 import type { NetApi, NetNotice } from "../../shared/net-contract.ts";
 import { serveWorker } from "../serve.ts";
 import { browserHost } from "./browser-host.ts";
-import { type NetExtensions, ZoneClient } from "./core/zone-client.ts";
+import { type Handover, type NetExtensions, ZoneClient } from "./core/zone-client.ts";
 
 export type { Movement, PlayerBody, PlayerInput } from "../../shared/movement.ts";
 export type { Dialect, EntityRecord, EntitySink } from "./core/dialect.ts";
@@ -11,11 +11,20 @@ export type { NetExtensions };
 
 /** Makes this worker Skein's net worker. Pass a function that starts it as `connectZone`'s `worker`. */
 export function serveNet(extensions: NetExtensions = {}): void {
-  serveWorker<NetApi, NetNotice>((context) => {
+  serveWorker<NetApi & { snapshot(): [Handover]; resume(handover: Handover): void }, NetNotice>((context) => {
     let client: ZoneClient;
     return {
       open(settings) {
         client = new ZoneClient(browserHost(context), settings, context.notify, extensions);
+      },
+      // The zone has the snapshot: a new link is sent everything.
+      snapshot: () => [client.handOver()],
+      resume(handover) {
+        const writer = (client as ZoneClient | undefined)?.roster.writer;
+        client = new ZoneClient(browserHost(context), handover.settings, context.notify, extensions, {
+          writer,
+        });
+        client.takeOver(handover);
       },
       stats: () => client.roster.stats,
       inspect: (id) => client.inspect(id),

@@ -47,6 +47,12 @@ export class Pilot {
     this.forgetAvatar();
   }
 
+  /** The request that would start the same player where it is now. */
+  requestFromHere(): PlayRequest | undefined {
+    const { request, body } = this;
+    return request && { ...request, position: [body.x, body.y, body.z] };
+  }
+
   forgetAvatar(): void {
     this.id = null;
     this.unconfirmed = [];

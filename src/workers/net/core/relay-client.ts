@@ -21,9 +21,10 @@ export interface RelayClientListener {
 
 /** Keeps a link to a relay, and carries a simulation's messages over it. It does not read them. */
 export class RelayClient {
+  /** Counts the links. */
+  link = 0;
   private readonly connection: Connection;
   private stream: Stream | undefined;
-  private link = 0;
 
   constructor(
     private readonly host: NetHost,

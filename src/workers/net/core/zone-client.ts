@@ -1,3 +1,4 @@
+import type { ChannelBuffer } from "../../../shared/channel/header.ts";
 import { NO_SLOT } from "../../../shared/channel/id-index.ts";
 import { PoseWriter, type WriterOptions } from "../../../shared/channel/writer.ts";
 import { SkeinError } from "../../../shared/errors.ts";
@@ -39,6 +40,8 @@ export interface NetExtensions {
   movement?: Movement;
 }
 
+export type Handover = ReturnType<ZoneClient["handOver"]>;
+
 /** One zone, from socket to pose channel. */
 export class ZoneClient {
   readonly roster: Roster;
@@ -64,13 +67,10 @@ export class ZoneClient {
     private readonly settings: NetSettings,
     private readonly notify: (notice: NetNotice) => void,
     private readonly extensions: NetExtensions = {},
-    channel: Pick<WriterOptions, "isUnread"> = {},
+    { writer: emptied, isUnread }: Pick<WriterOptions, "isUnread"> & { writer?: PoseWriter } = {},
   ) {
-    const writer = new PoseWriter({
-      ...channel,
-      maxEntities: settings.maxEntities,
-      announce: (buffer) => notify({ type: "buffer", buffer }),
-    });
+    const announce = (buffer: ChannelBuffer) => notify({ type: "buffer", buffer });
+    const writer = emptied ?? new PoseWriter({ maxEntities: settings.maxEntities, announce, isUnread });
     this.roster = new Roster(writer, (error) => notify({ type: "warning", error: packError(error) }));
     this.ingest = new Ingest(this.roster, settings.keepRecords);
     this.pilot = new Pilot(settings.board, extensions.movement ?? swim);
@@ -112,6 +112,31 @@ export class ZoneClient {
   close(): void {
     this.cancelTick();
     this.connection.close();
+  }
+
+  /** Closes, and empties the channel. Returns all that the page has asked for or is owed, for `takeOver`. */
+  handOver() {
+    const { roster, settings } = this;
+    this.close();
+    roster.clear();
+    roster.writer.rewind();
+    const { stats, facesVelocity, changes } = roster;
+    return {
+      settings,
+      stats,
+      facesVelocity,
+      removed: changes?.take().removed,
+      request: this.pilot.requestFromHere(),
+    };
+  }
+
+  takeOver({ stats, facesVelocity, removed, request }: Handover): void {
+    const { roster } = this;
+    Object.assign(roster.stats, stats);
+    roster.facesVelocity.set(facesVelocity);
+    roster.watchChanges(removed !== undefined);
+    for (const id of removed ?? []) roster.changes!.remove(id);
+    this.pilot.play(request);
   }
 
   private describe(slot: number): ZoneEntity {

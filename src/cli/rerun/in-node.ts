@@ -1,0 +1,133 @@
+// Reruns a browser worker's own bundle on a thread of Node's.
+
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
+import { wrap } from "comlink";
+import { packageFile } from "../../server/package-files.ts";
+import type { Capture } from "../../shared/capture/capture-file.ts";
+import { needsOwnWorker, type RerunReport, type RerunResult } from "../../shared/capture/rerun.ts";
+import { SkeinError } from "../../shared/errors.ts";
+import {
+  unpackError,
+  unwrapResult,
+  type WorkerShell,
+  type WorkerSignal,
+} from "../../shared/worker-contract.ts";
+import { bundlePage } from "../bundler/bundle.ts";
+
+const STOCK_WORKERS = ["net", "relay", "nav", "rapier-simd", "rapier-deterministic"];
+const START_TIMEOUT_MS = 60_000;
+
+export interface NodeRerunOptions {
+  /** The worker's source file, where it was the game's own. */
+  worker?: string;
+  realTime?: boolean;
+  /** A trace ring for the thread to write to, on this process's `performance.now()` clock. */
+  trace?: SharedArrayBuffer;
+}
+
+export interface NodeRerun {
+  result: RerunResult;
+  /** As V8's `Profiler.stop` gives it. */
+  cpuProfile: object;
+  /** The script that its frames name. */
+  script: { url: string; sourceMap: string | undefined };
+}
+
+export async function rerunInNode(
+  { header, frames, flaw }: Capture,
+  options: NodeRerunOptions = {},
+): Promise<NodeRerun> {
+  const { thread, start } = header;
+  if (thread === "main")
+    throw new SkeinError("bad-argument", "A capture of main needs a GPU.", "Rerun it in the browser.");
+  const { code, sourceMap } = await bundleOf(header.stock, thread, options.worker);
+  const folder = await mkdtemp(join(tmpdir(), "skein-rerun-"));
+  try {
+    const url = pathToFileURL(join(folder, "worker.mjs"));
+    await writeFile(url, code);
+    const { report, cpuProfile } = await runThread(url.href, thread, frames, options);
+    return { result: { thread, start, flaw, ...report }, cpuProfile, script: { url: url.href, sourceMap } };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function bundleOf(stock: string | undefined, thread: string, entry: string | undefined) {
+  if (entry !== undefined) {
+    const { files } = await bundlePage({ entry: { worker: resolve(entry) } });
+    return { code: files.get("worker.js")!, sourceMap: Buffer.from(files.get("worker.js.map")!).toString() };
+  }
+  if (stock === undefined || !STOCK_WORKERS.includes(stock)) throw needsOwnWorker(thread, "--worker");
+  const path = packageFile(`dist/${stock}.worker.js`);
+  return {
+    code: await readFile(path),
+    sourceMap: await readFile(`${path}.map`, "utf8").catch(() => undefined),
+  };
+}
+
+async function runThread(
+  url: string,
+  name: string,
+  frames: Uint8Array[],
+  { realTime = false, trace }: NodeRerunOptions,
+) {
+  const { port1: scope, port2 } = new MessageChannel();
+  const worker = new Worker(packageFile("public/node-worker-scope.mjs"), {
+    workerData: { url, name, scope: port2 },
+    transferList: [port2],
+  });
+  const { ready, failed } = watch(worker, scope, name);
+  const ask = (question: string) =>
+    new Promise<object>((resolve) => worker.once("message", resolve).postMessage(question));
+
+  async function run() {
+    await ready;
+    const shell = wrap<WorkerShell>(scope as unknown as Parameters<typeof wrap>[0]);
+    const { origin } = await shell.readClock();
+    await shell.attach(origin - performance.timeOrigin, new Int32Array(1));
+    if (trace !== undefined) await shell.trace(trace);
+    await ask("start");
+    const report = unwrapResult(await shell.rerun(frames, realTime)) as RerunReport;
+    return { report, cpuProfile: await ask("stop") };
+  }
+
+  try {
+    return await Promise.race([run(), failed]);
+  } finally {
+    scope.close();
+    await worker.terminate();
+  }
+}
+
+function watch(worker: Worker, scope: MessagePort, name: string) {
+  let onReady = () => {};
+  const failed = new Promise<never>((_, reject) => {
+    const crash = (cause: Error) => {
+      const problem = `The ${name} worker failed in Node: ${cause.message.replace(/\.$/, "")}.`;
+      reject(
+        new SkeinError(
+          "worker-crashed",
+          problem,
+          "Check that it is the worker that was captured, or rerun it in the browser.",
+          { cause },
+        ),
+      );
+    };
+    const timer = setTimeout(() => crash(new Error("it never started to serve")), START_TIMEOUT_MS).unref();
+    worker.on("error", crash);
+    scope.on("message", (signal: WorkerSignal<never> | undefined) => {
+      if (signal?.skein === "crashed") crash(unpackError(signal.error));
+      if (signal?.skein !== "ready") return;
+      clearTimeout(timer);
+      onReady();
+    });
+  });
+  const ready = new Promise<void>((resolve) => {
+    onReady = resolve;
+  });
+  return { ready, failed };
+}

@@ -1,0 +1,34 @@
+import { decodeCapture } from "../../shared/capture/capture-file.ts";
+import { needsOwnWorker, type RerunReport, type RerunResult } from "../../shared/capture/rerun.ts";
+import { type CallResult, unwrapResult } from "../../shared/worker-contract.ts";
+import { startWorker } from "../workers/start-worker.ts";
+import { rerunMain } from "./main-rerun.ts";
+import { STOCK_WORKERS } from "./rerun-workers.ts";
+
+export interface RerunOptions {
+  /** Starts the worker, where it was one of your own. It may be a changed one, to compare the two. */
+  worker?: () => Worker;
+  /** Default false: as fast as it goes. */
+  realTime?: boolean;
+  /** For a capture of main. Default: one of the captured size, added to the page meanwhile. */
+  canvas?: HTMLCanvasElement;
+}
+
+/** Runs one thread again from its capture, with no server and no other thread. */
+export async function rerunCapture(bytes: Uint8Array, options: RerunOptions = {}): Promise<RerunResult> {
+  const { header, frames, flaw } = decodeCapture(bytes);
+  const { thread: name, start, stock = "" } = header;
+  const { realTime = false, canvas } = options;
+  const known = { thread: name, start, flaw };
+  if (name === "main") return { ...known, ...(await rerunMain(frames, realTime, canvas)) };
+
+  const create = options.worker ?? STOCK_WORKERS.get(stock);
+  if (create === undefined) throw needsOwnWorker(name, 'the "worker" option');
+  const worker = await startWorker({ name, create });
+  try {
+    const result = await worker.useShell<CallResult>((shell) => shell.rerun(frames, realTime));
+    return { ...known, ...(unwrapResult(result) as RerunReport) };
+  } finally {
+    worker.dispose();
+  }
+}
