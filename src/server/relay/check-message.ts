@@ -50,6 +50,8 @@ function makesSense(message: PeerMessage): boolean {
       return isCount(message.ticket) && isCount(message.step);
     case "restored":
       return isCount(message.step) && isAbsentOr(message.difference, isDifference);
+    case "restarted":
+      return true;
     default:
       return false;
   }

@@ -5,7 +5,7 @@ import {
   type PeerMessage,
   type RelayMessage,
 } from "../../shared/lockstep/messages.ts";
-import { BULK, Stream, URGENT } from "../../shared/lockstep/stream.ts";
+import { BULK, type Lane, Stream, URGENT } from "../../shared/lockstep/stream.ts";
 import { TokenBucket } from "../../shared/token-bucket.ts";
 import { PROBE_BYTES } from "../../shared/wire/datagram.ts";
 import { isPacket, PacketType, typeOf } from "../../shared/wire/packed/envelope.ts";
@@ -60,12 +60,12 @@ export class Guest {
     return isSound;
   }
 
-  tell(message: RelayMessage, parts?: Uint8Array[]): void {
-    this.send(encodeMessage(message, parts), parts !== undefined);
+  tell(message: RelayMessage): void {
+    this.send(encodeMessage(message));
   }
 
-  send(bytes: Uint8Array, isBulk = false): void {
-    if (!this.hasEnded) this.stream.send(bytes, isBulk ? BULK : URGENT);
+  send(bytes: Uint8Array, lane: Lane = URGENT): void {
+    if (!this.hasEnded) this.stream.send(bytes, lane);
   }
 
   tick(now: number): void {

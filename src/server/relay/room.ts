@@ -56,7 +56,7 @@ export class Room {
     if (isOwn) this.seats.get(claim.player)?.guest.close();
     if (this.seats.size >= this.rules.maxPeers) return false;
 
-    const seat = new Seat(isOwn ? claim.player : this.nextPlayer++, guest);
+    const seat = new Seat(isOwn ? claim.player : this.nextPlayer++, guest, this.clock.now());
     const missed = isOwn && claim.nextTurn !== undefined ? this.log.since(claim.nextTurn) : undefined;
     const isFirst = this.seats.size === 0;
     this.seats.set(seat.player, seat);
@@ -87,7 +87,10 @@ export class Room {
   private hear(seat: Seat, message: PeerMessage, parts: Uint8Array[]): void {
     const now = this.clock.now();
     const steps = this.log.next * STEPS_PER_TURN;
-    if (message.type === "input") {
+    seat.activeAt = now;
+    if (seat.restartsUnheard > 0) {
+      if (message.type === "restarted") seat.restartsUnheard--;
+    } else if (message.type === "input") {
       if (seat.inputAllowance.take(now) && !this.log.isOpenTurnFull)
         this.log.add([seat.player, message.text]);
       else seat.droppedInputs++;
@@ -138,11 +141,15 @@ export class Room {
     for (const seat of this.seats.values()) {
       seat.fallIn(0);
       seat.voted = 0;
+      seat.owesExplanation = false;
       this.welcome(seat, "setup");
     }
   }
 
-  private welcome({ player, guest }: Seat, start: (RelayMessage & { type: "welcome" })["start"]): void {
+  private welcome(seat: Seat, start: (RelayMessage & { type: "welcome" })["start"]): void {
+    const { player, guest } = seat;
+    if (seat.isWelcomed) seat.restartsUnheard++;
+    seat.isWelcomed = true;
     guest.tell({
       type: "welcome",
       player,

@@ -19,6 +19,9 @@ export class Seat {
   failedAt = Number.NEGATIVE_INFINITY;
   /** Whether it lost a vote, and may therefore tell the room why. */
   owesExplanation = false;
+  /** Restarts of the game that it has yet to hear of. Until it has, what it says is of an old game. */
+  restartsUnheard = 0;
+  isWelcomed = false;
   droppedInputs = 0;
   /** A little above the page's own limit, since a link delivers in bursts. */
   readonly inputAllowance = new TokenBucket(1.5 * MAX_INPUTS_PER_SECOND);
@@ -26,6 +29,8 @@ export class Seat {
   constructor(
     readonly player: number,
     readonly guest: Guest,
+    /** When its game last showed life. Its link may outlive that, since another thread keeps it. */
+    public activeAt: number,
   ) {}
 
   fallIn(step: number): void {

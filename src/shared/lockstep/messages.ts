@@ -26,7 +26,9 @@ export type PeerMessage =
   | { type: "need"; check?: number; hasGame: boolean }
   /** With two parts: the snapshot, and the trace of the check that was asked for. Both are deflated. */
   | { type: "snapshot"; ticket: number; step: number }
-  | { type: "restored"; step: number; difference?: Difference };
+  | { type: "restored"; step: number; difference?: Difference }
+  /** Answers a second `welcome` on one link. What it said before this was of the old game. */
+  | { type: "restarted" };
 
 export interface Turns {
   first: number;

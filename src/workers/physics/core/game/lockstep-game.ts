@@ -95,7 +95,7 @@ export class LockstepGame extends LiveGame {
     const { seat, room, game } = this;
     this.link = link;
     this.isSeated = false;
-    this.sentAt = [];
+    this.cancelRetry?.();
     const isInStep = this.hasGame && this.need?.check === undefined;
     const nextTurn = isInStep ? this.turns.firstMissing(game.steps) : undefined;
     const claim = seat && { player: seat.player, key: seat.key, nextTurn };
@@ -126,9 +126,11 @@ export class LockstepGame extends LiveGame {
   }
 
   private sitDown(welcome: Message<"welcome">): void {
+    if (this.isSeated) this.tell({ type: "restarted" });
     this.seat = welcome;
     this.isSeated = true;
     this.pacer = new Pacer(welcome.turnMs);
+    this.sentAt = [];
     this.cancelRetry?.();
     const failedCheck = this.need?.check;
     this.need = undefined;
@@ -144,7 +146,9 @@ export class LockstepGame extends LiveGame {
     if (agreed) this.checks.checksAgreed += Number(witnesses > 1);
     else if (this.need?.check === undefined) {
       this.checks.checksFailed++;
-      this.ask({ check: step });
+      // A second request would bring a second snapshot, which the relay would wait for it to restore.
+      if (this.need === undefined) this.ask({ check: step });
+      else this.need.check = step;
     }
   }
 
