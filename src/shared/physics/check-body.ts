@@ -94,9 +94,11 @@ export function checkBody(call: string, description: BodyDescription): Blueprint
 
 export function checkCharacter(call: string, description: CharacterDescription): Blueprint {
   check.keys(call, "the description", description, CHARACTER_KEYS);
-  const { radius = 0.34, height = 1.8, maxSlope = Math.PI / 4, stepHeight = 0.4 } = description;
+  const { radius = 0.34, height = 1.8, maxSlope = Math.PI / 4 } = description;
   const { stickDistance = 0.4, pushStrength = 100, turnRate = 12 } = description;
   const shape = checkShape(call, "the character", { type: "capsule", radius, height });
+  const straight = height - 2 * radius;
+  const { stepHeight = Math.min(0.4, straight) } = description;
   const position = { x: 0, y: height / 2, z: 0 };
   return {
     body: {
@@ -112,7 +114,13 @@ export function checkCharacter(call: string, description: CharacterDescription):
       radius,
       height,
       flatness: cos(check.number(call, "maxSlope, in radians,", maxSlope, 0, Math.PI / 2)),
-      stepHeight: check.number(call, "stepHeight", stepHeight, 0, MAX_COORDINATE),
+      stepHeight: check.number(
+        call,
+        "stepHeight, which must fit between the capsule's caps,",
+        stepHeight,
+        0,
+        straight,
+      ),
       stickDistance: check.number(call, "stickDistance", stickDistance, 0, MAX_COORDINATE),
       pushStrength: check.number(call, "pushStrength", pushStrength, 0, MAX_FORCE),
       turnRate: check.number(call, "turnRate", turnRate, 0, Number.POSITIVE_INFINITY),

@@ -21,6 +21,8 @@ export class CollisionLog {
   private words = new Int32Array(64 * WORDS);
   private length = 0;
   private dropped = 0;
+  /** How much of it was there at the last `age`. */
+  private oldLength = 0;
 
   get isEmpty(): boolean {
     return this.length === 0 && this.dropped === 0;
@@ -50,7 +52,19 @@ export class CollisionLog {
   }
 
   clear(): void {
-    this.length = this.dropped = 0;
+    this.length = this.oldLength = this.dropped = 0;
+  }
+
+  /** Marks all that waits as old. */
+  age(): void {
+    this.oldLength = this.length;
+  }
+
+  /** Forgets what is old, and keeps what has come since. */
+  forgetOld(): void {
+    this.words.copyWithin(0, this.oldLength, this.length);
+    this.length -= this.oldLength;
+    this.oldLength = this.dropped = 0;
   }
 
   take(world: { has(body: Body): boolean }, pending: boolean): Received {

@@ -121,7 +121,7 @@ export interface CharacterDescription extends Layering {
   height?: number;
   /** The steepest ground that it stands on. Default π/4. */
   maxSlope?: number;
-  /** The highest stair that it walks up. Default 0.4. */
+  /** The highest stair that it walks up: at most `height` less twice `radius`. Default 0.4, or that. */
   stepHeight?: number;
   /** The largest drop that it follows without leaving the ground. Default 0.4. */
   stickDistance?: number;

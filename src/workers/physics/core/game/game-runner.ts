@@ -156,12 +156,14 @@ export class GameRunner {
   private step(raw: readonly RawInput[]): void {
     const { core, game, hasher } = this;
     const inputs = raw.map((input) => this.read(input));
+    core.collisions.age();
     try {
       this.module.step(this.world, inputs, game);
     } catch (thrown) {
       this.survive(this.fault("step", thrown));
     }
-    core.collisions.clear();
+    // The touches that the module has just ended, by removing bodies, are for its next step.
+    core.collisions.forgetOld();
     core.step();
 
     let hash = 0;
@@ -175,7 +177,7 @@ export class GameRunner {
   }
 
   private read([player, text]: RawInput): GameInput {
-    if (text !== JOIN && text !== LEAVE) return { type: "input", player, data: JSON.parse(text) };
+    if (text !== JOIN && text !== LEAVE) return { type: "input", player, data: parseInput(text) };
     const others = this.game.players.filter((other) => other !== player);
     this.game.players = text === JOIN ? [...others, player] : others;
     return { type: text, player };
@@ -196,4 +198,9 @@ export class GameRunner {
       { cause },
     );
   }
+}
+
+/** A snapshot cannot hold a `__proto__` key, so one that a module kept would let no one join. */
+function parseInput(text: string): unknown {
+  return JSON.parse(text, (key, value) => (key === "__proto__" ? undefined : value));
 }

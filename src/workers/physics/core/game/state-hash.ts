@@ -44,6 +44,7 @@ export class StateHasher {
       hash = hashWord(hashWord(hash, Mark.list), list.length);
       for (let index = 0; index < list.length; index++) hash = this.foldAt(hash, index, list[index]);
     } else if (prototype === Object.prototype || prototype === null) {
+      if (Object.hasOwn(value, "__proto__")) throw this.refusal('an object with the key "__proto__"');
       for (const key in value)
         hash = this.foldAt(hashText(hash, key), key, (value as Record<string, unknown>)[key]);
       hash = hashWord(hash, Mark.object);

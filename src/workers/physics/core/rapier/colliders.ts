@@ -7,6 +7,7 @@ import {
   type RigidBody,
   type Shape,
 } from "./api.ts";
+import { thinHull } from "./thin-hull.ts";
 
 export function primitiveShape(R: Rapier, shape: PrimitiveSpec): Shape {
   if (shape.type === "box") return new R.Cuboid(shape.size.x / 2, shape.size.y / 2, shape.size.z / 2);
@@ -17,7 +18,7 @@ export function primitiveShape(R: Rapier, shape: PrimitiveSpec): Shape {
 }
 
 function shapeOf(R: Rapier, shape: ShapeSpec): Shape {
-  if (shape.type === "hull") return new R.ConvexPolyhedron(shape.points, null);
+  if (shape.type === "hull") return new R.ConvexPolyhedron(thinHull(shape.points), null);
   // Without these flags, what slides over a flat mesh catches on the edges between its triangles.
   if (shape.type === "mesh")
     return new R.TriMesh(shape.points, shape.indices, R.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED);
@@ -73,10 +74,7 @@ export function switchCollider(collider: Collider, enabled: boolean): void {
   collider.setCollisionGroups(enabled ? collider.solverGroups() : 0);
 }
 
-/** Spreads the mass evenly through the body's volume. */
-export function setMass(body: RigidBody, mass: number): void {
-  const solids = collidersOf(body).filter((collider) => collider.density() > 0);
-  const volume = solids.reduce((total, collider) => total + collider.volume(), 0);
-  for (const collider of solids) collider.setDensity(mass / volume);
-  body.recomputeMassPropertiesFromColliders();
+/** Rapier keeps a resting contact as it was, friction and all, until a collider moves. */
+export function renewContacts(collider: Collider): void {
+  collider.setTranslationWrtParent(collider.translationWrtParent()!);
 }

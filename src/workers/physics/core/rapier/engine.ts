@@ -1,6 +1,6 @@
 import { splitParts } from "../../../../shared/parts.ts";
 import type { PhysicsEngine, RapierBuild } from "../../../../shared/physics/engine.ts";
-import type { Rapier } from "./api.ts";
+import type { Rapier, World } from "./api.ts";
 import { RapierSolver } from "./solver.ts";
 
 /** Loading a build again would replace the memory under its live worlds. */
@@ -21,10 +21,27 @@ async function load(R: Rapier, build: RapierBuild): Promise<PhysicsEngine> {
       return new RapierSolver(R, world);
     },
     restoreSolver(snapshot) {
-      const [bytes, handles] = splitParts(snapshot, 2) as [Uint8Array, Uint8Array];
-      const world = R.World.restoreSnapshot(bytes);
+      const [bytes, handles, arrivals] = splitParts(snapshot, 3) as [Uint8Array, Uint8Array, Uint8Array];
+      const world = restoreWorld(R, bytes);
       if (!world) throw new Error("Rapier cannot read the snapshot");
-      return new RapierSolver(R, world, new Float64Array(new Uint8Array(handles).buffer));
+      return new RapierSolver(
+        R,
+        world,
+        new Float64Array(aligned(handles)),
+        new Set(new Int32Array(aligned(arrivals))),
+      );
     },
   };
 }
+
+/** `World.restoreSnapshot` leaves its wrappers to the garbage collector, which a long replay never lets run. */
+function restoreWorld(R: Rapier, bytes: Uint8Array): World | undefined {
+  const pipeline = new R.SerializationPipeline();
+  const parts = pipeline.raw.deserializeAll(bytes);
+  const world = parts && R.World.fromRaw(parts);
+  parts?.free();
+  pipeline.free();
+  return world;
+}
+
+const aligned = (bytes: Uint8Array) => new Uint8Array(bytes).buffer;

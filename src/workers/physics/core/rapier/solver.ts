@@ -19,9 +19,10 @@ import {
 import { getRotation, getVector } from "../../../../shared/physics/states.ts";
 import type { Quat, Vec3 } from "../../../../shared/vectors.ts";
 import { type Collider, queryGroups, type Rapier, type RigidBody, slotOf, type World } from "./api.ts";
-import { collidersOf, describeCollider, primitiveShape, setMass, switchCollider } from "./colliders.ts";
+import { collidersOf, describeCollider, primitiveShape, renewContacts, switchCollider } from "./colliders.ts";
 import { Joints } from "./joints.ts";
 import { Kinematics } from "./kinematics.ts";
+import { applyTuning } from "./tuning.ts";
 import { walk } from "./walk.ts";
 
 const BODY_TYPES = {
@@ -48,6 +49,8 @@ export class RapierSolver implements Solver {
     private readonly world: World,
     /** Rapier's handle for each index, of bodies and of joints. */
     private handles = new Float64Array(0),
+    /** The static and kinematic bodies that have appeared somewhere since the last step. */
+    private readonly arrivals = new Set<number>(),
   ) {
     this.events = new R.EventQueue(true);
     this.joints = new Joints(R, world);
@@ -74,7 +77,8 @@ export class RapierSolver implements Solver {
     this.name(index, body.handle);
     try {
       for (const collider of spec.colliders) world.createCollider(describeCollider(R, spec, collider), body);
-      this.tune(index, spec);
+      applyTuning(body, spec);
+      this.noteArrival(index, body);
     } catch (error) {
       this.removeBody(index);
       throw error;
@@ -85,6 +89,7 @@ export class RapierSolver implements Solver {
     const { bodies, islands, colliders, softBodies, impulseJoints, multibodyJoints } = this.world;
     for (const { handle } of collidersOf(this.body(index))) colliders.unmap(handle);
     this.kinematics.forget(index);
+    this.arrivals.delete(index);
     const handle = this.handles[index]!;
     bodies.raw.remove(
       handle,
@@ -133,6 +138,9 @@ export class RapierSolver implements Solver {
       world.ccdSolver,
       events,
     );
+    // Rapier wakes what slept in such a place, but leaves the new contact out of its solver.
+    for (const index of this.arrivals) collidersOf(this.body(index)).forEach(renewContacts);
+    this.arrivals.clear();
     events.drainCollisionEvents((first, second, started) => {
       const [a, b] = [this.collider(first), this.collider(second)];
       if (a === undefined || b === undefined || (a.isSensor() && b.isSensor())) return;
@@ -150,6 +158,7 @@ export class RapierSolver implements Solver {
     const body = this.body(index);
     body.setTranslation(position, true);
     if (rotation !== null) body.setRotation(rotation, true);
+    this.noteArrival(index, body);
   }
 
   moveTo(index: number, position: Vec3, rotation: Quat | null): void {
@@ -185,24 +194,17 @@ export class RapierSolver implements Solver {
 
   tune(index: number, changes: Tuning): void {
     const body = this.body(index);
-    const { mass, friction, restitution, linearDamping, angularDamping, gravityScale, ccd } = changes;
-    const { lockPosition: slides, lockRotation: turns } = changes;
-    if (mass !== undefined && body.isDynamic()) setMass(body, mass);
-    if (friction !== undefined) for (const collider of collidersOf(body)) collider.setFriction(friction);
-    if (restitution !== undefined)
-      for (const collider of collidersOf(body)) collider.setRestitution(restitution);
-    if (linearDamping !== undefined) body.setLinearDamping(linearDamping);
-    if (angularDamping !== undefined) body.setAngularDamping(angularDamping);
-    if (gravityScale !== undefined) body.setGravityScale(gravityScale, true);
-    if (ccd !== undefined) body.enableCcd(ccd);
-    if (slides !== undefined) body.setEnabledTranslations(...freeAxes(slides), true);
-    if (turns !== undefined) body.setEnabledRotations(...freeAxes(turns), true);
+    applyTuning(body, changes);
+    if (changes.friction !== undefined || changes.restitution !== undefined)
+      collidersOf(body).forEach(renewContacts);
+    body.wakeUp();
   }
 
   setEnabled(index: number, enabled: boolean, part: number): void {
     const body = this.body(index);
     for (const collider of part < 0 ? collidersOf(body) : [body.collider(part)])
       switchCollider(collider, enabled);
+    if (enabled) this.noteArrival(index, body);
     body.wakeUp();
   }
 
@@ -287,7 +289,11 @@ export class RapierSolver implements Solver {
   }
 
   snapshot(): Uint8Array {
-    return joinParts([this.world.takeSnapshot(), bytesOf(this.handles)]);
+    return joinParts([
+      this.world.takeSnapshot(),
+      bytesOf(this.handles),
+      bytesOf(Int32Array.from(this.arrivals)),
+    ]);
   }
 
   dispose(): void {
@@ -300,6 +306,10 @@ export class RapierSolver implements Solver {
     this.indices = withRoom(this.indices, slotOf(handle) + 1);
     this.handles[index] = handle;
     this.indices[slotOf(handle)] = index;
+  }
+
+  private noteArrival(index: number, body: RigidBody): void {
+    if (!body.isDynamic()) this.arrivals.add(index);
   }
 
   private body(index: number): RigidBody {
@@ -334,5 +344,3 @@ function copyThree(from: Float32Array, to: Float32Array, at: number): void {
 }
 
 const plain = ({ x, y, z }: Vec3): Vec3 => ({ x, y, z });
-const freeAxes = (locked: string) =>
-  [!locked.includes("x"), !locked.includes("y"), !locked.includes("z")] as const;

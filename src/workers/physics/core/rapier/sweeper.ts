@@ -2,7 +2,7 @@ import type { CharacterSpec } from "../../../../shared/physics/engine.ts";
 import type { Vec3 } from "../../../../shared/vectors.ts";
 import type { Collider, Rapier, RigidBody, World } from "./api.ts";
 
-/** The capsule that is swept is this much thinner than the real one, so that no sweep starts in contact. */
+/** The capsule that is swept is about this much thinner than the real one, so that no sweep starts in contact. */
 const SKIN = 0.01;
 const UPRIGHT = { x: 0, y: 0, z: 0, w: 1 };
 export const DOWN = { x: 0, y: -1, z: 0 };
@@ -28,12 +28,23 @@ export class Sweeper {
     private readonly own: Collider,
     private readonly spec: CharacterSpec,
   ) {
-    this.skin = Math.min(SKIN, spec.radius / 10);
+    this.skin = Math.min(Math.max(SKIN, spec.radius / 40), spec.radius / 10);
     this.groups = own.collisionGroups();
   }
 
   /** The first thing within `reach` along the unit `direction`. The capsule's bottom is raised by `lift`. */
   sweep(feet: Vec3, lift: number, direction: Vec3, reach: number): Contact | null {
+    const contact = this.cast(feet, lift, direction, reach);
+    if (direction.x !== 0 || direction.z !== 0 || direction.y > 0) return contact;
+    // A cast can go right through a floor that is a kilometre wide, and a ray cannot.
+    const { radius } = this.spec;
+    const from = { x: feet.x, y: feet.y + lift + radius, z: feet.z };
+    const below = this.rayDown(from, radius + (contact === null ? reach : contact.distance - this.skin / 2));
+    if (below === null || below.distance === 0 || below.normal.y <= 0) return contact;
+    return { ...below, distance: below.distance - radius, point: advance(from, DOWN, below.distance) };
+  }
+
+  private cast(feet: Vec3, lift: number, direction: Vec3, reach: number): Contact | null {
     const { shape, centre } = this.capsule(feet, lift);
     const hit = this.world.castShape(
       centre,
@@ -52,30 +63,25 @@ export class Sweeper {
     return distance > reach ? null : { collider, distance, point, normal };
   }
 
-  rayDown(from: Vec3, reach: number): { distance: number; normal: Vec3 } | null {
+  rayDown(from: Vec3, reach: number): Omit<Contact, "point"> | null {
     const hit = this.world.castRayAndGetNormal(new this.R.Ray(from, DOWN), reach, true, ...this.filter);
-    return hit && { distance: hit.timeOfImpact, normal: hit.normal };
+    return hit && { collider: hit.collider, distance: hit.timeOfImpact, normal: hit.normal };
   }
 
-  /** Moves `feet` out of whatever has moved into the capsule. Dynamic bodies are the solver's to push out. */
-  escape(feet: Vec3): void {
-    const intruders: Collider[] = [];
+  /** What is inside the capsule, but for dynamic bodies, which are the solver's to push out. */
+  intruders(feet: Vec3): Collider[] {
+    const found: Collider[] = [];
     const { shape, centre } = this.capsule(feet, 0);
-    this.world.intersectionsWithShape(
-      centre,
-      UPRIGHT,
-      shape,
-      (collider) => intruders.push(collider) > 0,
-      ...this.filter,
-    );
-    for (const collider of intruders.sort((a, b) => a.handle - b.handle)) {
-      const contact = collider.parent()!.isDynamic()
-        ? null
-        : collider.contactShape(shape, centre, UPRIGHT, 0);
-      if (contact === null) continue;
-      advance(feet, contact.normal1, this.skin - contact.distance);
-      advance(centre, contact.normal1, this.skin - contact.distance);
-    }
+    const note = (collider: Collider) => found.push(collider) > 0;
+    this.world.intersectionsWithShape(centre, UPRIGHT, shape, note, ...this.filter);
+    return found.filter((collider) => !collider.parent()!.isDynamic()).sort((a, b) => a.handle - b.handle);
+  }
+
+  /** The shortest move that takes the capsule out of `intruder`. */
+  wayOut(feet: Vec3, intruder: Collider): Vec3 | null {
+    const { shape, centre } = this.capsule(feet, 0);
+    const contact = intruder.contactShape(shape, centre, UPRIGHT, 0);
+    return contact && scaled(contact.normal1, this.skin - contact.distance);
   }
 
   private get filter() {

@@ -9,6 +9,7 @@ import type { Rapier, RigidBody, World } from "./api.ts";
 import { advance, type Contact, DOWN, dot, Sweeper, scaled } from "./sweeper.ts";
 
 const MOST_SLIDES = 4;
+const MOST_STRIDES = 16;
 const NO_DISTANCE = 1e-6;
 /** Casts are good to about this, in metres and in a normal's components. */
 const NOISE = 0.002;
@@ -30,8 +31,8 @@ export function walk(
   travel: Vec3,
 ): void {
   const start = body.translation();
-  const step = new Step(new Sweeper(R, world, body.collider(0), spec), spec, stance, body.translation());
-  step.take(travel);
+  const step = new Step(new Sweeper(R, world, body.collider(0), spec), spec, stance, travel, { ...start });
+  step.take();
   travel.x = step.feet.x - start.x;
   travel.y = step.feet.y - start.y;
   travel.z = step.feet.z - start.z;
@@ -44,14 +45,15 @@ class Step {
     private readonly sweeper: Sweeper,
     private readonly spec: CharacterSpec,
     private readonly stance: Stance,
+    private readonly travel: Vec3,
     public feet: Vec3,
   ) {}
 
-  take(travel: Vec3): void {
-    const { stance } = this;
-    this.sweeper.escape(this.feet);
+  take(): void {
+    const { stance, travel } = this;
+    this.escape();
     const level = { x: travel.x, y: 0, z: travel.z };
-    const ground = stance.isGrounded && travel.y <= 0 ? this.stride(level) : this.fly(level, travel.y);
+    const ground = stance.isGrounded && travel.y <= 0 ? this.run(level) : this.fly(level, travel.y);
     stance.isGrounded = ground !== null;
     if (ground === null) this.slide(stance.drift, 0, true);
     else {
@@ -60,12 +62,39 @@ class Step {
     }
   }
 
+  /** Leaves whatever it is in. What has moved into it cannot press it through a wall or a floor. */
+  private escape(): void {
+    const { sweeper } = this;
+    for (const intruder of sweeper.intruders(this.feet)) {
+      const way = sweeper.wayOut(this.feet, intruder);
+      if (way === null) continue;
+      sweeper.ignored = intruder.parent()!;
+      if (sweeper.ignored.isFixed()) advance(this.feet, way, 1);
+      else this.slide(way, 0, false);
+    }
+    sweeper.ignored = undefined;
+  }
+
+  /** In short strides: a long one is lifted high enough for a slope, and so would clear a fence. */
+  private run(level: Vec3): Contact | null {
+    const count = Math.min(MOST_STRIDES, Math.ceil(Math.sqrt(dot(level, level)) / this.spec.radius) || 1);
+    const part = scaled(level, 1 / count);
+    for (let left = count - 1; ; left--) {
+      const ground = this.stride(part);
+      if (left === 0) return ground;
+      if (ground === null) return this.fly(scaled(part, left), 0);
+      this.stance.footing = ground.point.y - this.feet.y;
+    }
+  }
+
   /** Over low things if there is footing beyond them; else along them. */
   private stride(level: Vec3): Contact | null {
     const { spec, stance, sweeper } = this;
     const start = this.feet;
     const length = Math.sqrt(dot(level, level));
-    const lift = Math.max(spec.stepHeight, length * gradientOf(spec.flatness) + spec.radius / 4);
+    const forSlope = Math.min(length, spec.radius) * gradientOf(spec.flatness) + spec.radius / 4;
+    // Any more would raise the capsule's top too.
+    const lift = Math.min(Math.max(spec.stepHeight, forSlope), spec.height - 2 * spec.radius);
     for (const raised of [lift, 0]) {
       this.feet = { ...start };
       this.slide(level, raised, true);
@@ -110,11 +139,10 @@ class Step {
       advance(this.feet, direction, gone);
       if (contact === null) break;
       last = contact;
-      if (isLevel) this.push(contact, travel);
+      if (isLevel) this.push(contact);
       else if (travel.y < 0 && this.offersFooting(contact)) break;
       // Walking into a steep slope must not climb it.
-      const normal =
-        isLevel && (lift > 0 || !this.isFlat(contact.normal)) ? upright(contact.normal) : contact.normal;
+      const normal = isLevel && !this.isFlat(contact.normal) ? upright(contact.normal) : contact.normal;
       left = scaled(direction, reach - gone);
       advance(left, normal, -dot(left, normal));
     }
@@ -143,12 +171,12 @@ class Step {
   }
 
   /** Brings what is in the way up to the character's speed, as far as its strength allows. */
-  private push({ collider, normal }: Contact, travel: Vec3): void {
+  private push({ collider, normal }: Contact): void {
     const body = collider.parent()!;
     if (!body.isDynamic() || this.pushed.includes(body)) return;
     this.pushed.push(body);
     const away = scaled(upright(normal), -1);
-    const closing = dot(travel, away) / STEP_SECONDS - dot(body.linvel(), away);
+    const closing = dot(this.travel, away) / STEP_SECONDS - dot(body.linvel(), away);
     const impulse = Math.min(closing * body.mass(), this.spec.pushStrength * STEP_SECONDS);
     if (impulse > 0) body.applyImpulse(scaled(away, impulse), true);
   }
