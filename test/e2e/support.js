@@ -7,7 +7,7 @@ import { appendToBody, moduleScript } from "../../src/cli/dev/html.ts";
 import { startStaticServer } from "../../src/server/http/static-server.ts";
 
 let browser;
-let bundle;
+const bundles = {};
 afterAll(async () => (await browser)?.close());
 
 /** Closes `server` after the test. */
@@ -21,11 +21,11 @@ export async function newPage({ viewport = { width: 400, height: 300 }, inBrowse
   return closedAfter(await (inBrowser ?? (await browser)).newPage({ viewport }));
 }
 
-/** Opens `pages/client.js`. `handle` sees each request first, and may change its headers or answer it. */
-export async function openClient({ handle, ...options } = {}) {
-  bundle ??= bundlePage({ entry: "test/e2e/pages/client.js", sourcemap: false });
+/** Opens a script of `pages/`. `handle` sees each request first, and may change its headers or answer it. */
+export async function openClient({ script = "client", handle, ...options } = {}) {
+  bundles[script] ??= bundlePage({ entry: { client: `test/e2e/pages/${script}.js` }, sourcemap: false });
   const html = appendToBody(readFileSync("public/default-page.html", "utf8"), moduleScript("/client.js"));
-  const files = new Map([...(await bundle).files, ["index.html", html]]);
+  const files = new Map([...(await bundles[script]).files, ["index.html", html]]);
   const server = closedAfter(await startStaticServer({ files, handle }));
   const page = await newPage(options);
   await page.goto(server.url);

@@ -122,6 +122,7 @@ export class ZoneClient {
     roster.writer.rewind();
     const { stats, facesVelocity, changes } = roster;
     return {
+      timing: Array.from(settings.board.subarray(Board.epoch)),
       settings,
       stats,
       facesVelocity,
@@ -130,8 +131,10 @@ export class ZoneClient {
     };
   }
 
-  takeOver({ stats, facesVelocity, removed, request }: Handover): void {
+  takeOver({ timing, stats, facesVelocity, removed, request }: Handover): void {
     const { roster } = this;
+    this.settings.board.set(timing, Board.epoch);
+    roster.writer.setTime(this.host.now());
     Object.assign(roster.stats, stats);
     roster.facesVelocity.set(facesVelocity);
     roster.watchChanges(removed !== undefined);

@@ -1,0 +1,4 @@
+import { serveSimulation } from "../../../src/workers/physics/simd/index.ts";
+import { brawl } from "../../support/physics/brawl-simulation.js";
+
+serveSimulation(brawl());
