@@ -1,5 +1,6 @@
 import { type Camera, type Scene, Vector3, type WebGPURenderer } from "three/webgpu";
 import { SkeinError } from "../shared/errors.ts";
+import { Span } from "../shared/trace/tracer.ts";
 import type { Vec3 } from "../shared/vectors.ts";
 import { defaultCamera, defaultScene, lightIfUnlit } from "./default-stage.ts";
 import { Emitter } from "./emitter.ts";
@@ -54,6 +55,10 @@ export interface RuntimeParts {
 
 const LONGEST_DELTA = 0.25;
 const STALE_FRAME_MS = 100;
+const FRAME = new Span("frame");
+const LISTENERS = new Span("listeners");
+const DRAIN = new Span("drain");
+const RENDER = new Span("render");
 
 /** Draws a three.js scene together with the entities that workers produce. Made by `createRuntime`. */
 export class Runtime extends Emitter<RuntimeEvents> {
@@ -153,10 +158,14 @@ export class Runtime extends Emitter<RuntimeEvents> {
     if (this.viewport.isStale || this.quality.resolution !== resolution) this.resize();
     // So that listeners read poses of this frame.
     for (let i = 0; i < layers.length; i++) layers[i]!.frame.setTime(frame);
+    LISTENERS.begin();
     this.emit("frame", frame);
+    LISTENERS.end();
 
     this.camera.getWorldPosition(this.viewpoint).add(this.origin);
+    DRAIN.begin();
     for (let i = 0; i < layers.length; i++) layers[i]!.update(this);
+    DRAIN.end();
   }
 
   /**
@@ -246,8 +255,11 @@ export class Runtime extends Emitter<RuntimeEvents> {
     const start = performance.now();
     this.update(time);
     if (this.isDisposed) return;
+    RENDER.begin();
     this.render();
+    RENDER.end();
     this.frame.lastMainThreadMs = performance.now() - start;
+    FRAME.add(start, this.frame.lastMainThreadMs);
     this.meter.record(this.frame);
   }
 

@@ -3,6 +3,7 @@
 const ANNOUNCED = 0;
 const LIVE = 1;
 const DIRECTORY_VERSION = 2;
+const NUMBER = 3;
 const RING_STATE = 32;
 const CONTROL_WORDS = 64;
 
@@ -45,6 +46,15 @@ export class Header {
 
   countAnnouncement(): void {
     Atomics.add(this.control, ANNOUNCED, 1);
+  }
+
+  /** Tells the page's channels apart in a trace. The reader gives it, so it is 0 while there is none. */
+  get number(): number {
+    return this.control[NUMBER]!;
+  }
+
+  set number(number: number) {
+    this.control[NUMBER] = number;
   }
 
   get live(): number {

@@ -1,3 +1,5 @@
+import { TAKE } from "../trace/pose-marks.ts";
+import { Mark, tracer } from "../trace/tracer.ts";
 import { type ChannelBuffer, type Header, NO_KIND } from "./header.ts";
 import { Ring } from "./ring.ts";
 import { PAGE_RECORDS, PAGE_WORDS } from "./segment.ts";
@@ -8,6 +10,8 @@ import { PoseTable } from "./table.ts";
  * frame's share of a catch-up, since copying a huge table at once would let the ring overflow again.
  */
 const PAGES_PER_UPLOAD = 512;
+const TAKEN = new Mark(TAKE);
+let channelsRead = 0;
 
 /** Where a reader delivers: the GPU's copy of the table. */
 export interface PoseSink {
@@ -43,6 +47,7 @@ export class PoseReader {
     this.directoryVersion = undefined;
     if (announced.role === "ring") this.rings.push(new Ring(announced.buffer));
     else this.table.attach(announced);
+    if (announced.role === "header") this.table.header!.number = ++channelsRead;
   }
 
   /** Whether the sink shows one whole batch: no catch-up is unfinished or due. */
@@ -90,6 +95,8 @@ export class PoseReader {
     const newest = this.rings[this.rings.length - 1]!;
     const head = newest.head;
     if (header.announced > this.received) return;
+    if (tracer.writer !== undefined)
+      TAKEN.set(header.number, overflowed ? 1 : newest.backlog(head) / newest.capacity);
     this.readDirectory(header, sink);
     const snap = this.owesReplay;
     this.owesReplay = false;

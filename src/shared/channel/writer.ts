@@ -1,5 +1,7 @@
 import { tapping } from "../capture/tap.ts";
 import { checkInteger, SkeinError } from "../errors.ts";
+import { COMMIT } from "../trace/pose-marks.ts";
+import { Mark } from "../trace/tracer.ts";
 import { copyToRing, flipPages, publishDrafts } from "./commit-steps.ts";
 import { DirtySlots } from "./dirty-slots.ts";
 import { type ChannelBuffer, Header } from "./header.ts";
@@ -24,6 +26,7 @@ const SMALLEST_RING = 2 ** 15;
 /** The ring holds one whole change of every slot. Up to this size, it also grows to hold a few large batches. */
 const ROOMY_RING = 2 ** 21;
 const BATCHES_HELD = 3;
+const COMMITTED = new Mark(COMMIT);
 
 export interface WriterOptions {
   /** Sends a new buffer to the reader, in order. */
@@ -203,6 +206,7 @@ export class PoseWriter {
       copyToRing(dirty, segments, hasLooks, ring, head);
       ring.publish(head + records);
     }
+    COMMITTED.set(header.number, records);
     flipPages(dirty, segments);
     if (fits) ring.settle(head + records);
     else header.endBypass();

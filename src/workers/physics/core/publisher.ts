@@ -7,9 +7,12 @@ import { withRoom } from "../../../shared/grow.ts";
 import { STEP_MS } from "../../../shared/physics/contract.ts";
 import { ROTATION_AT, SPIN_AT, VELOCITY_AT } from "../../../shared/physics/engine.ts";
 import { getRotation, getVector, newRotation, newVector } from "../../../shared/physics/states.ts";
+import { Span } from "../../../shared/trace/tracer.ts";
 import { CLASS_SHIFT } from "./body-table.ts";
 import { IndexSet } from "./index-set.ts";
 import type { WorldCore } from "./world-core.ts";
+
+const PUBLISH = new Span("publish");
 
 /**
  * When a step that was `due` and `began` at those times, and is published `now`, should be on screen. The
@@ -46,6 +49,7 @@ export class Publisher {
   /** Without a `time`, it corrects the step that was published last. With `jumps`, nothing is blended. */
   publish(time?: number, jumps = false): void {
     const { writer, changed } = this;
+    PUBLISH.begin();
     if (time !== undefined) writer.setTime(time + this.clockOffset);
     const { handles } = this.core.bodies.columns;
     this.shown = withRoom(this.shown, handles.length);
@@ -59,6 +63,7 @@ export class Publisher {
     changed.clear();
     this.jumped.clear();
     writer.commit();
+    PUBLISH.end();
   }
 
   private dropIfStale(index: number): void {

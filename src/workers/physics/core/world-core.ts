@@ -8,6 +8,7 @@ import {
   VELOCITY_AT,
 } from "../../../shared/physics/engine.ts";
 import { indexOf } from "../../../shared/physics/handles.ts";
+import { Counter, Span } from "../../../shared/trace/tracer.ts";
 import type { Vec3 } from "../../../shared/vectors.ts";
 import { BodyTable } from "./body-table.ts";
 import { Characters } from "./characters.ts";
@@ -17,6 +18,8 @@ import { Touches } from "./touches.ts";
 
 /** What a step costs besides its awake bodies, counted in bodies. */
 const STEP_OVERHEAD = 16;
+const STEP = new Span("physics step");
+const AWAKE = new Counter("awake bodies");
 
 /** One world beside its engine. It trusts what it is given, and knows nothing of time or threads. */
 export class WorldCore {
@@ -80,6 +83,7 @@ export class WorldCore {
 
   step(): void {
     const { awakeBodies, bodies } = this;
+    STEP.begin();
     this.characters.beforeStep(this.gravityY);
     this.forces.length = 0;
     this.steps++;
@@ -90,6 +94,8 @@ export class WorldCore {
     awakeBodies.clear();
     this.solver.forEachAwake(this.noteAwake);
     this.characters.afterStep();
+    STEP.end();
+    AWAKE.set(awakeBodies.size);
   }
 
   /** Of every body's position and rotation. */
