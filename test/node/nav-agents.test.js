@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { PoseWriter } from "../../src/shared/channel/writer.ts";
 import { NavCore } from "../../src/workers/nav/core/nav-core.ts";
 import { bakeYard } from "../support/yard.js";
 import { detour, grid, NavRig, STEP } from "./support/nav-rig.js";
@@ -280,7 +281,7 @@ test("a core that is given a recording of its host's inputs gives the same outpu
       listen(receiver) {
         receive = receiver;
       },
-      openChannel: (...parameters) => rig.host.openChannel(...parameters),
+      openChannel: (_, maxEntities) => new PoseWriter({ maxEntities, announce() {} }),
     },
     STEP,
   );

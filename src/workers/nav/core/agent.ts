@@ -3,10 +3,11 @@
 import { type AgentFailure, type AgentState, FAILURES } from "../../../shared/nav/nav-terms.ts";
 import type { Vec3 } from "../../../shared/vectors.ts";
 import { Corridor } from "./corridor.ts";
-import type { Errand } from "./errand.ts";
+import { Errand } from "./errand.ts";
 import { Escape } from "./escape.ts";
 import { newPlace, type Place, type SearchOutcome } from "./pathfinder.ts";
 import { copyPoint, distance, flatDistance, newPoint } from "./points.ts";
+import type { Saved } from "./saved.ts";
 import { NOWHERE } from "./surface.ts";
 import type { Team } from "./team.ts";
 
@@ -180,6 +181,27 @@ export class Agent {
     const scale = speed / (flatDistance(position, point) || 1);
     desiredVelocity.x = (point.x - position.x) * scale;
     desiredVelocity.z = (point.z - position.z) * scale;
+  }
+
+  /** An escape is left out, and found again at the next step. */
+  save() {
+    const { order, speed, berth, phase, goal, outcome, shortfall, failure, revision, restSeconds } = this;
+    const { position, place, desiredVelocity, lastPosition, pace, stalledSeconds, isCrossing, landing } =
+      this;
+    return {
+      mind: { order, speed, berth, phase, goal, outcome, shortfall, failure, revision, restSeconds },
+      motion: { position, place, desiredVelocity, lastPosition, pace, stalledSeconds, isCrossing, landing },
+      corridor: this.corridor.save(),
+      errand: this.errand?.save(),
+      awaitsPlan: this.team.planner.has(this),
+    };
+  }
+
+  restore({ mind, motion, corridor, errand, awaitsPlan }: Saved<Agent>): void {
+    Object.assign(this, mind, motion);
+    this.corridor.restore(corridor);
+    this.errand = errand && Errand.restore(errand);
+    if (awaitsPlan) this.team.planner.add(this, this.phase === "planning");
   }
 
   private rest(phase: "idle" | "arrived" | "failed"): void {

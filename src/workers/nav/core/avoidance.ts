@@ -5,6 +5,7 @@ import type { Arena, ByAddress, Detour } from "./detour.ts";
 import type { Filter } from "./filter.ts";
 import type { Level } from "./level.ts";
 import type { Place } from "./pathfinder.ts";
+import type { Saved } from "./saved.ts";
 
 type RawCrowd = InstanceType<Detour["dtCrowd"]>;
 type RawAgent = InstanceType<Detour["dtCrowdAgent"]>;
@@ -69,11 +70,11 @@ export class Avoidance {
     });
   }
 
-  add(place: Place): Body {
+  add(place: Place, isFlying: boolean): Body {
     const parameters = this.arena.detour.getPointer(this.parameters);
     const index = this.crowd.addAgent(this.arena.put(this.scratch, place), parameters);
     const body = new Body(this, index, this.raw.getEditableAgent(index));
-    body.putAt(place);
+    body.putAt(place, isFlying);
     return body;
   }
 
@@ -137,13 +138,24 @@ export class Body {
   }
 
   /** With `isFlying`, Detour leaves it there, and others keep clear. */
-  putAt(place: Place, isFlying = false): void {
+  putAt(place: Place, isFlying: boolean): void {
     const { raw } = this;
     const { x, y, z } = place;
     for (const [axis, value] of [x, y, z].entries()) raw.set_npos(axis, value);
     raw.corridor.reset(this.avoidance.level.surface.references[place.polygon]!, [x, y, z]);
     raw.state = isFlying ? OFF_MESH : WALKING;
     this.forgetWalls();
+  }
+
+  /** Its place is its agent's. Detour works out the rest at each step. */
+  save() {
+    return { velocity: [0, 1, 2].map((axis) => this.raw.get_vel(axis)), sight: this.sight };
+  }
+
+  restore({ velocity, sight }: Saved<Body>): void {
+    for (const [axis, value] of velocity.entries()) this.raw.set_vel(axis, value);
+    this.sight = sight;
+    this.parameters.collisionQueryRange = sight * this.avoidance.radius;
   }
 
   remove(): void {

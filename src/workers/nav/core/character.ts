@@ -5,6 +5,7 @@ import type { RequestOf } from "../../../shared/nav/nav-records.ts";
 import { DEFAULT_REACH } from "../../../shared/nav/nav-terms.ts";
 import { Agent } from "./agent.ts";
 import { flatDistance, newPoint } from "./points.ts";
+import type { Saved } from "./saved.ts";
 import { Team, type TeamContext } from "./team.ts";
 
 /** Long enough for a jump or a fall. */
@@ -36,9 +37,21 @@ export class Character extends Team {
     if (!this.agent.isCrossing && this.readFeet()) this.locate();
   }
 
-  override dispose(): void {
+  /** Or the character would walk on for ever without its agent. */
+  halt(): void {
     this.host.writeVelocity(this.settings.team, newPoint());
-    super.dispose();
+  }
+
+  override save() {
+    const { hasFeet, offMeshSeconds } = this;
+    return { ...super.save(), agent: this.agent.save(), hasFeet, offMeshSeconds };
+  }
+
+  override restore(saved: Saved<Character>): void {
+    super.restore(saved);
+    this.agent.restore(saved.agent);
+    this.hasFeet = saved.hasFeet;
+    this.offMeshSeconds = saved.offMeshSeconds;
   }
 
   protected move(): void {

@@ -4,6 +4,7 @@ import { withRoom } from "../../../shared/grow.ts";
 import type { Vec3 } from "../../../shared/vectors.ts";
 import type { Filter } from "./filter.ts";
 import { copyPoint, newPoint, pointFrom } from "./points.ts";
+import type { Saved } from "./saved.ts";
 import { NOWHERE, type Surface } from "./surface.ts";
 
 /** What the point to head for is. */
@@ -119,6 +120,18 @@ export class Corridor {
       if (narrowsRight) rightRoom = room;
       if (narrowsLeft) leftRoom = room;
     }
+  }
+
+  save() {
+    const { end, lastPolygon, polygon } = this;
+    return { end, lastPolygon, polygon, borders: [...this.borders.subarray(0, this.count)] };
+  }
+
+  restore({ borders, ...fields }: Saved<Corridor>): void {
+    Object.assign(this, fields);
+    this.borders = withRoom(this.borders, borders.length);
+    this.borders.set(borders);
+    this.count = borders.length;
   }
 
   private beyond(index: number): number {

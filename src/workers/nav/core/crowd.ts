@@ -5,8 +5,9 @@ import type { CrowdSettings } from "../../../shared/nav/nav-contract.ts";
 import type { RequestOf } from "../../../shared/nav/nav-records.ts";
 import { DEFAULT_REACH } from "../../../shared/nav/nav-terms.ts";
 import { randomAt } from "../../../shared/random.ts";
-import { Avoidance, type Manner } from "./avoidance.ts";
+import { Avoidance, type Body, type Manner } from "./avoidance.ts";
 import { copyPoint, distance, flatDistance, newPoint, pointFrom } from "./points.ts";
+import type { Saved } from "./saved.ts";
 import { Team, type TeamContext } from "./team.ts";
 import { Walker } from "./walker.ts";
 
@@ -32,6 +33,8 @@ export class Crowd extends Team<CrowdSettings> {
   /** How many have stopped at the end of a corridor, by the polygon in which that ends. */
   private readonly settled = new Map<number, number>();
   private revision = 0;
+  /** When the last step ended. */
+  private time = 0;
 
   constructor(context: TeamContext, settings: CrowdSettings) {
     super(context, settings);
@@ -49,6 +52,7 @@ export class Crowd extends Team<CrowdSettings> {
     // The slots of those who have left are not free until a commit.
     if (!this.writer.hasRoomFor(request.class)) this.writer.commit();
     const walker = new Walker(this, slot);
+    walker.id = id;
     walker.entity = this.writer.spawn(id, request.class);
     walker.berth = WIDEST_BERTH * radius * randomAt(seed, id, -1);
     this.agents.set(slot, walker);
@@ -67,8 +71,7 @@ export class Crowd extends Team<CrowdSettings> {
     walker.body = undefined;
     if (pathfinder.locate(pointFrom(position, 0, walker.position), anywhere, DEFAULT_REACH, walker.place)) {
       copyPoint(walker.place, walker.position);
-      walker.body = this.avoidance.add(walker.place);
-      this.owners[walker.body.index] = walker;
+      this.embody(walker);
     } else walker.fail("off-mesh");
     walker.appear(this.writer);
   }
@@ -94,6 +97,32 @@ export class Crowd extends Team<CrowdSettings> {
     this.agents.delete(slot);
   }
 
+  override save() {
+    const { writer, settled, revision, time } = this;
+    // A new writer could not repeat the removals of an open batch.
+    writer.commit();
+    const walkers = Array.from(this.agents.values(), (walker) => ({
+      slot: walker.slot,
+      agent: walker.save(),
+      look: walker.saveLook(writer),
+      body: walker.body?.save(),
+    }));
+    return { ...super.save(), walkers, crowd: { settled, revision, time } };
+  }
+
+  override restore(saved: Saved<Crowd>): void {
+    super.restore(saved);
+    Object.assign(this, saved.crowd);
+    this.writer.setTime(this.time);
+    for (const { slot, agent, look, body } of saved.walkers) {
+      const walker = new Walker(this, slot);
+      this.agents.set(slot, walker);
+      walker.restore(agent);
+      walker.restoreLook(this.writer, look);
+      if (body) this.embody(walker).restore(body);
+    }
+  }
+
   protected move(time: number): void {
     const { agents, writer, settled, stepSeconds } = this;
     const haveRoutesChanged = this.revision !== this.level.routes.revision;
@@ -104,6 +133,7 @@ export class Crowd extends Team<CrowdSettings> {
     }
     this.avoidance.step(stepSeconds);
 
+    this.time = time;
     writer.setTime(time);
     settled.clear();
     for (const walker of agents.values()) {
@@ -115,6 +145,12 @@ export class Crowd extends Team<CrowdSettings> {
       if (walker.isSettled) settled.set(lastPolygon, (settled.get(lastPolygon) ?? 0) + 1);
     }
     writer.commit();
+  }
+
+  private embody(walker: Walker): Body {
+    walker.body = this.avoidance.add(walker.place, walker.isCrossing);
+    this.owners[walker.body.index] = walker;
+    return walker.body;
   }
 
   private steer(walker: Walker): void {

@@ -4,6 +4,7 @@ import type { Filter } from "./filter.ts";
 import type { Level } from "./level.ts";
 import { newPlace, type Place } from "./pathfinder.ts";
 import { newPoint, pointFrom } from "./points.ts";
+import type { Saved } from "./saved.ts";
 
 const point = newPoint();
 const centre = newPlace();
@@ -12,18 +13,23 @@ const centre = newPlace();
 export class Errand {
   readonly kind: ErrandKind;
   readonly pauseSeconds: number;
-  private readonly points: Float32Array;
-  private readonly radius: number;
-  private goalsTaken = 0;
 
   constructor(
-    { errand, points, radius, pauseSeconds }: RequestOf<"order">,
+    private readonly order: RequestOf<"order">,
     private readonly seed: number,
+    private goalsTaken = 0,
   ) {
-    this.kind = ERRANDS[errand]!;
-    this.points = points;
-    this.radius = radius;
-    this.pauseSeconds = pauseSeconds;
+    this.kind = ERRANDS[order.errand]!;
+    this.pauseSeconds = order.pauseSeconds;
+  }
+
+  static restore({ order, seed, goalsTaken }: Saved<Errand>): Errand {
+    return new Errand(order, seed, goalsTaken);
+  }
+
+  save() {
+    const { order, seed, goalsTaken } = this;
+    return { order, seed, goalsTaken };
   }
 
   get isEndless(): boolean {
@@ -32,7 +38,7 @@ export class Errand {
 
   /** False if the next goal is off the mesh. */
   takeGoal({ pathfinder, scatter, anywhere }: Level, filter: Filter, from: Place, goal: Place): boolean {
-    const { points } = this;
+    const { points, radius } = this.order;
     const index = this.goalsTaken++;
     if (this.kind !== "wander") {
       return pathfinder.locate(
@@ -45,7 +51,7 @@ export class Errand {
     const hasHome = points.length > 0;
     if (hasHome && !pathfinder.locate(pointFrom(points, 0, point), filter, DEFAULT_REACH, centre))
       return false;
-    scatter.aim(filter, hasHome ? centre : from, this.radius);
+    scatter.aim(filter, hasHome ? centre : from, radius);
     return scatter.pick(this.seed, index, goal);
   }
 }

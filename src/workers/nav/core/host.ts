@@ -9,7 +9,7 @@ export interface NavHost {
   // Inputs.
   /** Milliseconds on the page's clock. */
   now(): number;
-  /** The core calls this once. The host then delivers the page's calls to `receive`, between turns. */
+  /** A core calls this once. The host then delivers the page's calls to `receive`, between turns. */
   listen(receive: (method: keyof NavControl, parameters: unknown[]) => unknown): void;
   takeRequest(): NavRequest | undefined;
   /** False while the page is behind with its replies. */
@@ -22,5 +22,6 @@ export interface NavHost {
   send(reply: NavReply): void;
   writeVelocity(team: number, velocity: Vec3): void;
   boardOf(team: number): Pick<AgentBoard, "write">;
+  /** A restored crowd is given the writer that it had, if that is still there. */
   openChannel(team: number, maxAgents: number): PoseWriter;
 }

@@ -27,8 +27,8 @@ export class Level {
   /** Throws `bad-file` or `unknown-version`, with `name` in the message. */
   constructor(
     readonly detour: Detour,
-    bytes: Uint8Array,
-    name: string,
+    private readonly bytes: Uint8Array,
+    private readonly name: string,
     meter: WorkMeter = { work: 0 },
   ) {
     this.file = decodeNavFile(bytes, name);
@@ -53,6 +53,11 @@ export class Level {
 
   newFilter(arena: Arena): Filter {
     return new Filter(arena, this.routes, this.file.areas);
+  }
+
+  /** The tools keep nothing from one use to the next. */
+  save() {
+    return { bytes: this.bytes, name: this.name, routes: this.routes.save() };
   }
 
   dispose(): void {

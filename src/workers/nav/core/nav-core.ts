@@ -10,7 +10,8 @@ import { Level } from "./level.ts";
 import { pictureOf, tracePaths } from "./picture.ts";
 import { Planner } from "./planner.ts";
 import { QueryQueue } from "./query-queue.ts";
-import type { Team, TeamContext } from "./team.ts";
+import type { Saved } from "./saved.ts";
+import type { TeamContext } from "./team.ts";
 import type { WorkMeter } from "./work-meter.ts";
 
 /** The work of one turn: a few milliseconds. Agents get the first half, and queries the rest. */
@@ -22,7 +23,7 @@ const BACKED_UP_WAIT_MS = 4;
 export class NavCore {
   private readonly meter: WorkMeter = { work: 0 };
   private readonly levels = new Map<number, Level>();
-  private readonly teams = new Map<number, Team>();
+  private readonly teams = new Map<number, Crowd | Character>();
   private readonly planner = new Planner(this.meter);
   private readonly queries: QueryQueue;
   private nextStep = 0;
@@ -54,6 +55,40 @@ export class NavCore {
     if (!planner.isEmpty) return 0;
     if (!queries.isEmpty) return host.hasRoom() ? 0 : BACKED_UP_WAIT_MS;
     return this.teams.size > 0 ? Math.max(0, this.nextStep - host.now()) : Number.POSITIVE_INFINITY;
+  }
+
+  /** Between turns. Requests that it has yet to take stay with the host. */
+  save() {
+    return {
+      levels: Array.from(this.levels, ([mesh, level]) => ({ mesh, ...level.save() })),
+      teams: Array.from(this.teams.values(), (team) => team.save()),
+      queries: this.queries.save(),
+      nextStep: this.nextStep,
+    };
+  }
+
+  restore({ levels, teams, queries, nextStep }: Saved<NavCore>): void {
+    for (const { mesh, bytes, name, routes } of levels) {
+      this.control.load(mesh, bytes, name);
+      this.levels.get(mesh)!.routes.restore(routes);
+    }
+    for (const saved of teams) {
+      const context = this.contextFor(saved.settings);
+      if ("walkers" in saved) this.enlist(new Crowd(context, saved.settings)).restore(saved);
+      else this.enlist(new Character(context, saved.settings)).restore(saved);
+    }
+    this.queries.restore(queries, this.levels);
+    this.nextStep = nextStep;
+  }
+
+  /** Frees what it has on Detour's heap, and tells the host nothing. */
+  dispose(): void {
+    for (const part of [...this.teams.values(), ...this.levels.values()]) part.dispose();
+  }
+
+  private enlist<Kind extends Crowd | Character>(team: Kind): Kind {
+    this.teams.set(team.settings.team, team);
+    return team;
   }
 
   private step(now: number): void {
@@ -102,13 +137,13 @@ export class NavCore {
       this.levels.delete(mesh);
       level.dispose();
     },
-    addCrowd: (settings) =>
-      void this.teams.set(settings.team, new Crowd(this.contextFor(settings), settings)),
-    addCharacter: (settings) =>
-      void this.teams.set(settings.team, new Character(this.contextFor(settings), settings)),
-    removeTeam: (team) => {
-      this.teams.get(team)?.dispose();
-      this.teams.delete(team);
+    addCrowd: (settings) => void this.enlist(new Crowd(this.contextFor(settings), settings)),
+    addCharacter: (settings) => void this.enlist(new Character(this.contextFor(settings), settings)),
+    removeTeam: (number) => {
+      const team = this.teams.get(number);
+      if (team instanceof Character) team.halt();
+      team?.dispose();
+      this.teams.delete(number);
     },
     stats: (team) => this.teams.get(team)!.stats(),
     picture: (mesh) => pictureOf(this.levels.get(mesh)!),

@@ -6,6 +6,7 @@ import { AnswerSheet } from "./answer-sheet.ts";
 import type { NavHost } from "./host.ts";
 import type { Level } from "./level.ts";
 import { ANSWERERS, type Attempt } from "./queries.ts";
+import type { Saved } from "./saved.ts";
 import type { WorkMeter } from "./work-meter.ts";
 
 /**
@@ -18,6 +19,10 @@ const MOST_POINTS = 16_384;
 
 interface Job extends Attempt {
   question: RequestOf<"query">;
+}
+
+function newJob(level: Level, question: Job["question"], index: number): Job {
+  return { level, question, index, isFollowing: false, patience: SHARE };
 }
 
 export class QueryQueue {
@@ -38,7 +43,7 @@ export class QueryQueue {
   }
 
   add(level: Level, question: RequestOf<"query">): void {
-    this.fast.set(question.ticket, { level, question, index: 0, isFollowing: false, patience: SHARE });
+    this.fast.set(question.ticket, newJob(level, question, 0));
   }
 
   cancel(ticket: number): void {
@@ -63,6 +68,20 @@ export class QueryQueue {
       const spent = meter.work - before;
       this.owed = isSlow ? spent : Math.max(0, this.owed - spent);
     }
+  }
+
+  save() {
+    const jobsOf = (lane: Map<number, Job>) =>
+      Array.from(lane.values(), ({ question, index }) => ({ question, index }));
+    return { fast: jobsOf(this.fast), slow: jobsOf(this.slow), owed: this.owed };
+  }
+
+  restore(saved: Saved<QueryQueue>, levels: ReadonlyMap<number, Level>): void {
+    for (const lane of ["fast", "slow"] as const) {
+      for (const { question, index } of saved[lane])
+        this[lane].set(question.ticket, newJob(levels.get(question.mesh)!, question, index));
+    }
+    this.owed = saved.owed;
   }
 
   private serve(job: Job, isSlow: boolean): void {

@@ -1,5 +1,6 @@
 import { type NavFile, WALKABLE_FLAG } from "../../../shared/nav/nav-file.ts";
 import type { RawMesh } from "./add-tiles.ts";
+import type { Saved } from "./saved.ts";
 import type { Surface } from "./surface.ts";
 
 export const CLOSED_FLAG = 2;
@@ -57,6 +58,17 @@ export class Routes {
       if (this.surface.areas[polygon] === area) this.setFlags(polygon, this.flags[polygon]! | flag);
     }
     return flag;
+  }
+
+  save() {
+    const { isEnabled, revision, lastOpening } = this;
+    return { isEnabled, revision, lastOpening };
+  }
+
+  restore({ isEnabled, revision, lastOpening }: Saved<Routes>): void {
+    for (const [group, enabled] of isEnabled.entries()) this.setEnabled(group, enabled);
+    this.revision = revision;
+    this.lastOpening = lastOpening;
   }
 
   private setFlags(polygon: number, flags: number): void {

@@ -8,15 +8,18 @@ import { SteeringCells } from "../../../shared/steering.ts";
 import type { Vec3 } from "../../../shared/vectors.ts";
 import type { NavHost } from "./host.ts";
 
-/** The host of a core that serves a page. */
+/** The host of a core that serves a page. It outlasts a core that is saved and restored. */
 export class SharedMemoryHost implements NavHost {
   readonly requests: WordRing;
   readonly replies: WordRing;
+  /** By team. */
+  readonly buffers = new Map<number, TeamBuffers>();
   private readonly teams = new Map<number, { board: AgentBoard; cells: SteeringCells | undefined }>();
+  private readonly writers = new Map<number, PoseWriter>();
   private receive!: Parameters<NavHost["listen"]>[0];
 
   constructor(
-    settings: NavSettings,
+    readonly settings: NavSettings,
     readonly now: () => number,
     private readonly notify: (notice: NavNotice) => void,
   ) {
@@ -25,12 +28,14 @@ export class SharedMemoryHost implements NavHost {
   }
 
   share(team: number, { board, steering }: TeamBuffers): void {
+    this.buffers.set(team, { board, steering });
     this.teams.set(team, { board: new AgentBoard(board), cells: steering && new SteeringCells(steering) });
   }
 
   deliver(method: keyof NavControl, parameters: unknown[]): unknown {
     const result = this.receive(method, parameters);
-    if (method === "removeTeam") this.teams.delete(parameters[0] as number);
+    if (method === "removeTeam")
+      for (const byTeam of [this.buffers, this.teams, this.writers]) byTeam.delete(parameters[0] as number);
     return result;
   }
 
@@ -68,6 +73,10 @@ export class SharedMemoryHost implements NavHost {
   }
 
   openChannel(team: number, maxEntities: number): PoseWriter {
-    return new PoseWriter({ maxEntities, announce: (buffer) => this.notify({ team, buffer }) });
+    const writer =
+      this.writers.get(team) ??
+      new PoseWriter({ maxEntities, announce: (buffer) => this.notify({ team, buffer }) });
+    this.writers.set(team, writer);
+    return writer;
   }
 }

@@ -11,6 +11,7 @@ import type { Filter } from "./filter.ts";
 import type { NavHost } from "./host.ts";
 import type { Level } from "./level.ts";
 import type { Planner } from "./planner.ts";
+import type { Saved } from "./saved.ts";
 
 export interface TeamContext {
   host: NavHost;
@@ -109,6 +110,16 @@ export abstract class Team<Settings extends TeamSettings = TeamSettings> {
       if (agent.isStale) counts.stale++;
     }
     return { ...counts, steps, plans };
+  }
+
+  /** With the events that have come up since the last step. */
+  save() {
+    const { settings, listenedEvents, plans, steps, events } = this;
+    return { settings, tally: { listenedEvents, plans, steps, events } };
+  }
+
+  restore({ tally }: Saved<Team>): void {
+    Object.assign(this, tally);
   }
 
   dispose(): void {

@@ -1,5 +1,6 @@
 // An agent that the nav worker moves itself, and what the page sees of it.
 
+import { NO_SLOT } from "../../../shared/channel/id-index.ts";
 import type { Motion } from "../../../shared/channel/row.ts";
 import type { PoseWriter } from "../../../shared/channel/writer.ts";
 import { headingOf } from "../../../shared/heading.ts";
@@ -7,6 +8,7 @@ import type { Quat } from "../../../shared/vectors.ts";
 import { Agent } from "./agent.ts";
 import type { Body } from "./avoidance.ts";
 import { copyPoint, distance, mixPoints, newPoint } from "./points.ts";
+import type { Saved } from "./saved.ts";
 
 /** How far, in metres, it walks while turning most of the way to a new direction. */
 const TURNING_DISTANCE = 0.3;
@@ -15,7 +17,8 @@ const rotation: Quat = { x: 0, y: 0, z: 0, w: 1 };
 const stillness = (): Motion => ({ x: 0, y: 0, z: 0, vx: 0, vy: 0, vz: 0, ax: 0, ay: 0, az: 0 });
 
 export class Walker extends Agent {
-  /** Its slot in the pose channel. */
+  /** Its id in the pose channel, and its slot there. */
+  id = 0;
   entity = 0;
   /** None while it is off the mesh. */
   body: Body | undefined;
@@ -42,6 +45,37 @@ export class Walker extends Agent {
   override land(): void {
     super.land();
     this.crossed = 0;
+  }
+
+  override save() {
+    const { id, squeezeSeconds, takeOff, crossed, shown, facing } = this;
+    return { ...super.save(), walker: { id, squeezeSeconds, takeOff, crossed, shown, facing } };
+  }
+
+  override restore(saved: Saved<Walker>): void {
+    super.restore(saved);
+    Object.assign(this, saved.walker);
+  }
+
+  /** Only its entity holds these. */
+  saveLook(writer: PoseWriter) {
+    const row = writer.peek(this.entity);
+    const look = { kind: row.kind, color: row.color, data: newPoint(), rotation: { ...rotation } };
+    row.getData(look.data);
+    row.getRotation(look.rotation);
+    return look;
+  }
+
+  /** A writer may have the entity already. The whole record is written, so that it is the same either way. */
+  restoreLook(writer: PoseWriter, look: ReturnType<Walker["saveLook"]>): void {
+    const slot = writer.find(this.id);
+    this.entity = slot === NO_SLOT ? writer.spawn(this.id, look.kind) : slot;
+    const row = writer.edit(this.entity);
+    row.reset(look.kind);
+    row.setMotion(this.shown);
+    row.setRotation(look.rotation);
+    row.setColor(look.color);
+    row.setData(look.data);
   }
 
   /** Shows it at its position at once, at rest. */
