@@ -60,12 +60,17 @@ test("a peer that is outvoted while it skips ahead comes back into step", async 
   const rig = new Rig(toyEngine, { link: { delayMs: 80 } });
   const peers = [join(rig), join(rig), join(rig)];
   await rig.clock.run(2000);
-  peers[2].freeze();
-  peers[2].stray = 1;
+  const [, , laggard] = peers;
+  laggard.isCutOff = true;
   await rig.clock.run(25_000);
-  peers[2].thaw();
+  Object.assign(laggard, { isCutOff: false, stray: 1 });
+  await rig.clock.runUntil(() => laggard.stray === 0);
+  // It has voted and asked for a snapshot, and now hears the verdict and the snapshot together.
+  laggard.freeze();
+  await rig.clock.run(1000);
+  laggard.thaw();
   await rig.clock.run(3000);
-  expect(peers[2].status.checksFailed).toBe(1);
+  expect(laggard.status.checksFailed).toBe(1);
   await expectOneGame(rig, peers);
 });
 
