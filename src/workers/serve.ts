@@ -26,6 +26,7 @@ export type WorkerContext<Notice> = Pick<Outside, "now" | "after" | "arrival" | 
 
 /** A worker that is in the middle of something has no snapshot to give, and is asked again. */
 const SNAPSHOT_RETRY_MS = 5;
+const SNAPSHOT_PATIENCE_MS = 20_000;
 let stock: string | undefined;
 
 /** For the entry files of Skein's own workers, whose captures can then be rerun without naming a file. */
@@ -99,8 +100,13 @@ async function startCapture(outside: Outside, port: MessagePort) {
     throw new SkeinError("bad-argument", problem, "Ask for its capture before it is opened.");
   }
   let saved = snapshot();
-  for (; saved === undefined; saved = snapshot())
+  for (const began = performance.now(); saved === undefined; saved = snapshot()) {
+    if (performance.now() - began > SNAPSHOT_PATIENCE_MS) {
+      const problem = `This thread was too busy to give a snapshot within ${SNAPSHOT_PATIENCE_MS / 1000} seconds.`;
+      throw new SkeinError("worker-timeout", problem, "Try again, or capture it from its start-up.");
+    }
     await new Promise((resolve) => setTimeout(resolve, SNAPSHOT_RETRY_MS));
+  }
   const resumed = await outside.startTaping(send, saved as unknown[]);
   unwrapResult(resumed!);
   return { start: "snapshot", stock };

@@ -76,6 +76,7 @@ export function decodeCapture(bytes: Uint8Array, name = "The capture"): Capture 
   if (bytes.length < PREFIX_BYTES) throw refuse("is cut short, inside its header");
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const version = view.getUint32(MAGIC.length, true);
+  if (version === 0) throw refuse("is corrupt, inside its header");
   if (version > CAPTURE_VERSION) {
     const problem = `${name} is from a newer Skein: its format is version ${version}, and this one reads ${CAPTURE_VERSION}.`;
     throw new SkeinError("unknown-version", problem, "Upgrade Skein.");

@@ -6,6 +6,8 @@ import { packError } from "../../../shared/worker-contract.ts";
 import { explainFailure, isTrap } from "./run-command.ts";
 import { ServedWorld } from "./served-world.ts";
 
+export type SavedWorld = ReturnType<ServedWorld["save"]>;
+
 /** Keeps the worlds of one port. Requests that come before the engine has loaded wait, in order. */
 export class PhysicsServer {
   private readonly worlds = new Map<number, ServedWorld>();
@@ -36,6 +38,19 @@ export class PhysicsServer {
     else if (request.physics === "batch") world?.take(request.batch);
     else if (request.physics === "heard") world?.heard();
     else if (this.worlds.delete(request.world)) world?.dispose();
+  }
+
+  /** For a capture that starts in mid-run. Undefined while a world is in the middle of a batch. */
+  save(): SavedWorld[] | undefined {
+    const worlds = [...this.worlds.values()];
+    return worlds.some(({ isInBatch }) => isInBatch) ? undefined : worlds.map((world) => world.save());
+  }
+
+  load(worlds: SavedWorld[]): void {
+    for (const saved of worlds) {
+      if (!this.worlds.has(saved.request.world)) this.receive(saved.request);
+      this.worlds.get(saved.request.world)?.load(saved);
+    }
   }
 
   dispose(): void {

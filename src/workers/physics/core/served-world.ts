@@ -50,6 +50,22 @@ export class ServedWorld {
     this.runner.startPublishing((buffer) => line.post({ physics: "buffer", world, buffer }));
   }
 
+  get isInBatch(): boolean {
+    return this.runner.stepsOwed > 0;
+  }
+
+  /** For a capture that starts in mid-run. */
+  save() {
+    const { request, isNewsUnheard, hadForces, forcesStep } = this;
+    return { request, runner: this.runner.save(), news: { isNewsUnheard, hadForces, forcesStep } };
+  }
+
+  load({ runner, news }: ReturnType<ServedWorld["save"]>): void {
+    Object.assign(this, news);
+    this.sentLines = null;
+    this.runner.load(runner);
+  }
+
   take(batch: Batch): void {
     this.runner.isHeld = true;
     this.work(new BatchReader(batch), false);
@@ -84,6 +100,7 @@ export class ServedWorld {
         const value = runner.finish(command);
         if (value !== undefined || command.call === "settled") this.outcomes.push({ at: reader.at, value });
       } catch (thrown) {
+        runner.stepsOwed = 0;
         const error = explainFailure(command.call, thrown);
         if (isTrap(error)) {
           this.line.onTrap(error);

@@ -6,6 +6,7 @@ import type { WorldSettings } from "../../../shared/physics/checked-world.ts";
 import type { Command } from "../../../shared/physics/command.ts";
 import type { DebugLines } from "../../../shared/physics/contract.ts";
 import type { PhysicsEngine } from "../../../shared/physics/engine.ts";
+import { SteeringCells } from "../../../shared/steering.ts";
 import { Publisher, showingTime } from "./publisher.ts";
 import { explainFailure, runCommand } from "./run-command.ts";
 import { SLICE_WORK, Ticker } from "./ticker.ts";
@@ -84,6 +85,28 @@ export class WorldRunner {
     if (!this.isDebugging) return null;
     this.lines ??= this.core.solver.debugLines();
     return this.lines;
+  }
+
+  /** For a capture that starts in mid-run. It stops the clock, which `load` starts again. */
+  save() {
+    const { core, isHeld, isDebugging } = this;
+    const { isRunning } = this.ticker;
+    const steered = [...core.characters.steered.keys()];
+    this.stop();
+    return { core: core.save(), engine: core.solver.snapshot(), steered, isHeld, isDebugging, isRunning };
+  }
+
+  load(saved: ReturnType<WorldRunner["save"]>): void {
+    const { steered } = this.core.characters;
+    this.core.restore(saved.core, saved.engine);
+    // Only a rerun lacks them, and there the capture says what each would have held.
+    for (const index of saved.steered)
+      if (!steered.has(index)) steered.set(index, new SteeringCells(SteeringCells.allocate()));
+    this.isHeld = saved.isHeld;
+    this.isDebugging = saved.isDebugging;
+    this.lines = undefined;
+    this.publish(this.clock.now());
+    if (saved.isRunning) this.ticker.start();
   }
 
   /** For a world whose engine has trapped, and must not be called again. */

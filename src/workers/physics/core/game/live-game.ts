@@ -45,6 +45,16 @@ export abstract class LiveGame {
     return recorder.finish();
   }
 
+  /** A rerun could not give the recording that this will. */
+  protected refuseWhileRecording(): void {
+    if (this.recorder === undefined) return;
+    throw new SkeinError(
+      "bad-argument",
+      "A game that is being recorded cannot be captured in mid-run.",
+      "Stop the recording first.",
+    );
+  }
+
   protected setUp(seed: number): void {
     this.game.setUp(seed);
     this.hasGame = true;

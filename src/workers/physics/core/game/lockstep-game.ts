@@ -55,7 +55,26 @@ export class LockstepGame extends LiveGame {
     private readonly order: (order: LinkOrder) => void,
   ) {
     super(stage, record);
+  }
+
+  start(): void {
     this.tellStatus();
+  }
+
+  /** For a capture that starts in mid-run. Undefined during a repair, whose trace a snapshot lacks. */
+  save() {
+    this.refuseWhileRecording();
+    if (this.need !== undefined) return undefined;
+    const { link, seat, isSeated, isRefused, isCatchingUp, sentAt, hasGame, checks } = this;
+    const fields = { link, seat, isSeated, isRefused, isCatchingUp, sentAt, hasGame, checks };
+    return { fields, turns: { ...this.turns }, pacer: { ...this.pacer } };
+  }
+
+  load({ fields, turns, pacer }: NonNullable<ReturnType<LockstepGame["save"]>>): void {
+    Object.assign(this, fields);
+    Object.assign(this.turns, turns);
+    Object.assign(this.pacer, pacer);
+    this.play();
   }
 
   protected get standing(): Pick<SimulationStatus, "state" | "player"> {

@@ -21,6 +21,8 @@ export interface SimulationHost {
   adopt(port: PhysicsPort): PhysicsPort;
 }
 
+type Saved = [settings: LiveSettings, stage: ReturnType<Stage["save"]>, driver: object];
+type LiveSettings = SimulationSettings & { mode: "solo" | "relay" };
 type Driver = SoloGame | LockstepGame | ReplayPlayer;
 
 /** What a page can ask of a module, wherever the module runs. */
@@ -28,7 +30,7 @@ export function simulationServer(
   module: SimulationModule,
   engine: PhysicsEngine,
   host: SimulationHost,
-): SimulationApi {
+): SimulationApi & { snapshot(): Saved | undefined; resume(...saved: Saved): void } {
   let stage: Stage;
   let driver: Driver | undefined;
 
@@ -45,7 +47,30 @@ export function simulationServer(
   return {
     open(settings) {
       stage = new Stage(module, engine, settings, host.clock, host.notify);
-      driver = drive(stage, settings, host);
+      if (settings.mode === "replay") driver = new ReplayPlayer(stage, settings.bytes);
+      else {
+        const game = liveGame(stage, settings, host);
+        driver = game;
+        game.start(settings.mode === "solo" ? settings.seed : 0);
+      }
+    },
+    snapshot() {
+      if (driver instanceof ReplayPlayer) {
+        throw new SkeinError(
+          "bad-argument",
+          "A replay cannot be captured in mid-run.",
+          "Capture it from its start-up.",
+        );
+      }
+      const saved = driver?.save();
+      return saved && [{ ...(stage.settings as LiveSettings), record: false }, stage.save(), saved];
+    },
+    resume(settings, savedStage, saved) {
+      stage ??= new Stage(module, engine, settings, host.clock, host.notify);
+      stage.load(savedStage);
+      const game = liveGame(stage, settings, host);
+      driver = game;
+      game.load(saved as never);
     },
     query: (name, parameters) => (stage.game.world[name] as (...given: unknown[]) => unknown)(...parameters),
     state: () => stage.game.state,
@@ -65,9 +90,8 @@ export function simulationServer(
   };
 }
 
-function drive(stage: Stage, settings: SimulationSettings, host: SimulationHost): Driver {
-  if (settings.mode === "solo") return new SoloGame(stage, settings.seed, settings.record);
-  if (settings.mode === "replay") return new ReplayPlayer(stage, settings.bytes);
+function liveGame(stage: Stage, settings: LiveSettings, host: SimulationHost): SoloGame | LockstepGame {
+  if (settings.mode === "solo") return new SoloGame(stage, settings.record);
   const { room, record } = settings;
   const port = host.adopt(settings.port);
   const game = new LockstepGame(stage, room, record, (order) => port.postMessage(order, []));

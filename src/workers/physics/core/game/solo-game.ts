@@ -12,16 +12,32 @@ const MAX_WAITING_INPUTS = 60 * MAX_INPUTS_PER_SECOND;
 export class SoloGame extends LiveGame {
   private inputs: RawInput[] = [[PLAYER, JOIN]];
   private isClosed = false;
+  private runsByHand = 0;
   private readonly ticker: Ticker;
 
-  constructor(stage: Stage, seed: number, record: boolean) {
+  constructor(stage: Stage, record: boolean) {
     super(stage, record);
     this.ticker = new Ticker(stage.clock, (due, began) => {
       this.step();
       stage.show(showingTime(due, began, stage.clock.now()));
     });
+  }
+
+  start(seed: number): void {
     this.setUp(seed);
     this.setPaused(false);
+  }
+
+  /** For a capture that starts in mid-run. Undefined while it is being stepped by hand. */
+  save() {
+    this.refuseWhileRecording();
+    return this.runsByHand > 0 ? undefined : { inputs: this.inputs, isPaused: !this.ticker.isRunning };
+  }
+
+  load({ inputs, isPaused }: NonNullable<ReturnType<SoloGame["save"]>>): void {
+    this.inputs = inputs;
+    this.hasGame = true;
+    this.setPaused(isPaused);
   }
 
   protected get standing() {
@@ -41,7 +57,10 @@ export class SoloGame extends LiveGame {
   async stepByHand(count: number): Promise<void> {
     const { clock } = this.stage;
     let left = count;
-    await inSlices(clock, () => (left-- > 0 && !this.isClosed ? this.step() : 0));
+    this.runsByHand++;
+    await inSlices(clock, () => (left-- > 0 && !this.isClosed ? this.step() : 0)).finally(
+      () => this.runsByHand--,
+    );
     if (!this.isClosed) this.stage.show(clock.now());
   }
 

@@ -99,6 +99,20 @@ export class Stage {
     return news;
   }
 
+  /** For a capture that starts in mid-run. */
+  save() {
+    const { game, messages, isDebugging, hasNewLines, isNewsAnnounced, lastFaultAt, lastStatus } = this;
+    const fields = { messages, isDebugging, hasNewLines, isNewsAnnounced, lastFaultAt, lastStatus };
+    return { game: game.snapshot(), selfCheck: game.selfCheck, fields };
+  }
+
+  load({ game, selfCheck, fields }: ReturnType<Stage["save"]>): void {
+    Object.assign(this, fields);
+    this.game.selfCheck = selfCheck;
+    this.game.restore(game);
+    this.show(this.clock.now());
+  }
+
   private announceNews(): void {
     if (this.isNewsAnnounced || (this.messages.length === 0 && !this.hasNewLines)) return;
     this.isNewsAnnounced = true;

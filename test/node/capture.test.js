@@ -1,0 +1,122 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { rerunInNode } from "../../src/cli/rerun/in-node.ts";
+import { decodeCapture, encodeCapture } from "../../src/shared/capture/capture-file.ts";
+import { unpackChunk } from "../../src/shared/capture/rerun.ts";
+import { packValue, unpackValue } from "../../src/shared/capture/values.ts";
+import { Outside } from "../../src/workers/outside.ts";
+import { dice } from "../support/dice-thread.js";
+import { refusal } from "../support/physics/contract.js";
+import { REPOSITORY, temporaryFolder } from "./support/processes.ts";
+
+const DICE = join(REPOSITORY, "test/support/dice-thread.js");
+const FIXTURE = readFileSync("test/fixtures/dice-v1.capture");
+
+/** A worker file for the thread. With `loaded`, its dice are not the ones that were captured. */
+function diceWorker(loaded = false) {
+  const imports = `import { serveWorker } from ${JSON.stringify(join(REPOSITORY, "src/workers/serve.ts"))}; import { dice } from ${JSON.stringify(DICE)};`;
+  return join(
+    temporaryFolder({ "worker.js": `${imports} serveWorker((context) => dice(context, ${loaded}));` }),
+    "worker.js",
+  );
+}
+
+async function captureDice() {
+  const frames = [];
+  const outside = new Outside(() => {});
+  outside.methods = dice(outside);
+  outside.startTaping(({ bytes }) => frames.push(bytes));
+  await outside.call("roll", [5, 150]);
+  await outside.call("refuse", []);
+  outside.stopTaping();
+  return encodeCapture({ thread: "dice", start: "start-up" }, frames);
+}
+
+test("a thread that knows nothing of captures is rerun to the same checksum, and a changed one is not", async () => {
+  const capture = decodeCapture(await captureDice());
+  const { result } = await rerunInNode(capture, { worker: diceWorker() });
+  expect(result).toMatchObject({ thread: "dice", events: 8, matched: true, flaw: null, partedBy: null });
+  const changed = await rerunInNode(capture, { worker: diceWorker(true) });
+  expect(changed.result).toMatchObject({
+    matched: false,
+    expected: result.checksum,
+    partedBy: expect.any(Number),
+  });
+});
+
+test("a version 1 capture still plays; cut short or damaged, it plays as far as it goes and says so", async () => {
+  const worker = diceWorker();
+  const play = async (bytes) => (await rerunInNode(decodeCapture(bytes), { worker })).result;
+  const whole = await play(FIXTURE);
+  expect(whole).toMatchObject({ events: 8, matched: true, flaw: null });
+
+  const cut = await play(FIXTURE.subarray(0, -3));
+  expect(cut).toMatchObject({ matched: true, flaw: "is cut short" });
+  expect([cut.events > 0, cut.events < 8, cut.checksum === whole.checksum]).toEqual([true, true, false]);
+  const damaged = await play(FIXTURE.map((byte, at) => (at === FIXTURE.length - 3 ? ~byte : byte)));
+  expect(damaged).toMatchObject({
+    events: cut.events,
+    flaw: expect.stringMatching(/is corrupt from byte \d+ on/),
+  });
+});
+
+test("in real time, a rerun takes at least as long as the capture did", async () => {
+  const start = performance.now();
+  const { result } = await rerunInNode(decodeCapture(FIXTURE), { worker: diceWorker(), realTime: true });
+  expect([result.matched, result.seconds > 0.7]).toEqual([true, true]);
+  expect(performance.now() - start).toBeGreaterThan(1000 * result.seconds);
+});
+
+test("what is no capture, or a newer one, or needs more, is refused by name", async () => {
+  expect(() => decodeCapture(Buffer.from("{}"), "x.json")).toThrow(
+    refusal("bad-file", "x.json is not a Skein capture"),
+  );
+  expect(() => decodeCapture(FIXTURE.map((byte, at) => (at === 8 ? 2 : byte)))).toThrow(
+    refusal("unknown-version", "version 2"),
+  );
+  const capture = decodeCapture(FIXTURE);
+  await expect(rerunInNode(capture)).rejects.toEqual(refusal("bad-argument", "dice thread", "--worker"));
+  const stock = { ...capture, header: { ...capture.header, stock: "../cli" } };
+  await expect(rerunInNode(stock)).rejects.toEqual(refusal("bad-argument", "--worker"));
+  const broken = join(temporaryFolder({ "broken.js": "document.title = 1;" }), "broken.js");
+  await expect(rerunInNode(capture, { worker: broken })).rejects.toEqual(
+    refusal("worker-crashed", "dice worker failed in Node: document"),
+  );
+});
+
+test("any cut or changed byte gives whole chunks or a refusal, and is never taken for a whole file", () => {
+  const property = fc.property(fc.nat(FIXTURE.length - 1), fc.nat(255), (at, flip) => {
+    const bytes =
+      flip === 0
+        ? FIXTURE.subarray(0, at)
+        : FIXTURE.map((byte, index) => (index === at ? byte ^ flip : byte));
+    let capture;
+    try {
+      capture = decodeCapture(bytes);
+    } catch (error) {
+      return void expect(["bad-file", "unknown-version"]).toContain(error.code);
+    }
+    for (const frame of capture.frames) unpackChunk(frame);
+    expect(capture.flaw).not.toBeNull();
+  });
+  fc.assert(property, { seed: 3, numRuns: 1000 });
+});
+
+test("any value comes back from a capture as it went in, but shared memory keeps only its size", () => {
+  const roundTrip = (value) => {
+    const blobs = [];
+    return unpackValue(JSON.parse(JSON.stringify(packValue(value, blobs))), blobs);
+  };
+  const key = fc.oneof(fc.string(), fc.constantFrom("$", "__proto__"));
+  const anything = fc.anything({ key, withBigInt: true, withMap: true, withSet: true, withTypedArray: true });
+  const isClamped = (value) => fc.stringify(value).includes("Clamped");
+  fc.assert(
+    fc.property(anything, (value) => void (isClamped(value) || expect(roundTrip(value)).toEqual(value))),
+    { seed: 3, numRuns: 300 },
+  );
+
+  const { board } = roundTrip({ board: new Float64Array(new SharedArrayBuffer(16)).fill(7) });
+  expect([[...board], board.buffer instanceof SharedArrayBuffer]).toEqual([[0, 0], true]);
+});
