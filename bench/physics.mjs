@@ -130,18 +130,24 @@ function scale({ inPage, quick }) {
   const workers = Math.min(8, availableParallelism());
   const [count, steps, rounds] = quick ? [300, 120, 1] : [1000, 240, 3];
   return inPage(async (page) => {
-    const rates = [0, 0];
+    const rates = { throughput: [0, 0], bareThroughput: [0, 0] };
     for (let round = 0; round < rounds; round++) {
-      for (const [at, size] of [1, workers].entries())
-        rates[at] +=
-          (await page.evaluate((given) => bench.throughput(...given), [size, count, steps])) / rounds;
+      for (const [name, totals] of Object.entries(rates)) {
+        for (const [at, size] of [1, workers].entries())
+          totals[at] +=
+            (await page.evaluate(([name, ...given]) => bench[name](...given), [name, size, count, steps])) /
+            rounds;
+      }
     }
+    const ofLinear = ([alone, together]) => together / alone / workers;
+    const [aloneStepsPerSecond, stepsPerSecond] = rates.throughput;
     return {
       bodies: count,
       workers,
-      aloneStepsPerSecond: rates[0],
-      stepsPerSecond: rates[1],
-      ofLinear: rates[1] / rates[0] / workers,
+      aloneStepsPerSecond,
+      stepsPerSecond,
+      ofLinear: ofLinear(rates.throughput),
+      bareOfLinear: ofLinear(rates.bareThroughput),
     };
   });
 }

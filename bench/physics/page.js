@@ -180,6 +180,18 @@ globalThis.bench = {
     return { spawnMs, longestMainTaskMs: Math.max(...beats.slice(1).map((beat, at) => beat - beats[at])) };
   },
 
+  /** The same with Rapier alone, which shows what the machine itself allows. */
+  async bareThroughput(count, bodies, steps) {
+    const workers = Array.from({ length: count }, startBare);
+    const all = (use) => Promise.all(proxies.map(use));
+    const proxies = workers.map((worker) => wrap(worker));
+    await all((bare) => bare.build("pile", bodies));
+    await all((bare) => bare.time(steps / 2));
+    const milliseconds = await timeOf(() => all((bare) => bare.time(steps)));
+    for (const worker of workers) worker.terminate();
+    return (1000 * count * steps) / milliseconds;
+  },
+
   /** Steps a second in all, with one pile on each worker. */
   throughput: (workers, count, steps) =>
     withPool(workers, async (pool) => {

@@ -1,9 +1,9 @@
 import { type Runtime, SkeinError } from "skein3d";
 import { type ModulePlace, openReplay, type Replay } from "skein3d/lockstep";
+import { STEPS_PER_SECOND } from "skein3d/simulation";
 import { drawThings } from "./looks.ts";
 import { byId, show, type Table } from "./page.ts";
 
-const STEPS_PER_SECOND = 60;
 const PLAY_LABELS = { playing: "Pause", paused: "Play", ended: "Again" };
 
 /** Shows a replay in the live table's place. The live game goes on meanwhile, unseen. */

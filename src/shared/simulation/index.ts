@@ -2,6 +2,7 @@
 
 import { acos, asin, atan, atan2, cos, exp, hypot, log, pow, sin, tan } from "./math.ts";
 
+export { STEPS_PER_SECOND } from "../physics/contract.ts";
 export type * from "../physics/public-types.ts";
 export {
   defineSimulation,
