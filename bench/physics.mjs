@@ -34,10 +34,11 @@ const CASES = {
   "spawn, addMany": (context) => spawn(context, true),
   "spawn, add": (context) => spawn(context, false),
   "largest pile at 60 Hz": largestPile,
-  "worlds on workers": scale,
+  "worlds on workers, large": (context) => scale(context, 1000, 240),
+  "worlds on workers, small": (context) => scale(context, 200, 1200),
   "memory, bodies added and removed": memory,
 };
-const SLOW_CASES = ["step, asleep", "largest pile at 60 Hz", "spawn, add"];
+const SLOW_CASES = ["step, asleep", "largest pile at 60 Hz", "spawn, add", "worlds on workers, large"];
 
 export default function ({ quick, only }) {
   const size = quick ? QUICK : FULL;
@@ -126,9 +127,9 @@ function largestPile({ inPage }) {
   });
 }
 
-function scale({ inPage, quick }) {
+function scale({ inPage, quick }, count, fullSteps) {
   const workers = Math.min(8, availableParallelism());
-  const [count, steps, rounds] = quick ? [300, 120, 1] : [1000, 240, 3];
+  const [steps, rounds] = quick ? [200, 1] : [fullSteps, 3];
   return inPage(async (page) => {
     const rates = { throughput: [0, 0], bareThroughput: [0, 0] };
     for (let round = 0; round < rounds; round++) {
