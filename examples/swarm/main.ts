@@ -7,6 +7,7 @@ import { addSea } from "./sea.ts";
 
 // ?backend=webgl2 tries the fallback, and ?quality=full keeps all detail on a slow GPU.
 // ?zone=URL&certHash=HEX joins another zone, with &token=TEXT if it asks.
+// ?profile shows what each thread is doing.
 const query = new URLSearchParams(location.search);
 
 const runtime = await createRuntime({
@@ -25,6 +26,7 @@ addCreatures(zone);
 addCameras(runtime, zone);
 addPanel(runtime, zone);
 runtime.start();
+if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtime);
 
 // For the browser's console.
 Object.assign(globalThis, { runtime, zone });

@@ -14,6 +14,7 @@ import { addToolbar } from "./toolbar.ts";
 
 // ?room=NAME is a table of your own, and ?physics=page steps it on this thread instead of in a worker.
 // ?backend=webgl2 and ?transport=websocket try the fallbacks. ?quality=full keeps all detail on a slow GPU.
+// ?profile shows what each thread is doing.
 const query = new URLSearchParams(location.search);
 
 const runtime = await createRuntime({
@@ -36,6 +37,7 @@ addPanel(table, place);
 addToolbar(table);
 addRecording(table, new ReplayBar(runtime, table, place));
 runtime.start();
+if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtime);
 
 // For the browser's console.
 Object.assign(globalThis, { runtime, table });

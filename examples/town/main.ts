@@ -7,6 +7,7 @@ import { addScenery } from "./scenery.ts";
 import { addTownsfolk } from "./townsfolk.ts";
 
 // ?backend=webgl2 tries the fallback, ?quality=full keeps all detail on a slow GPU, and ?walkers=N sets the crowd.
+// ?profile shows what each thread is doing.
 const query = new URLSearchParams(location.search);
 
 const runtime = await createRuntime({
@@ -23,6 +24,7 @@ addCamera(runtime);
 addGates(runtime, mesh);
 addPanel(runtime, mesh, crowd);
 runtime.start();
+if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtime);
 
 // For the browser's console.
 Object.assign(globalThis, { runtime, mesh, crowd });

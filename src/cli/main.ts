@@ -7,6 +7,7 @@ import { decodeCommand } from "./commands/decode.ts";
 import { devCommand } from "./commands/dev.ts";
 import { observeCommand } from "./commands/observe.ts";
 import { pathCommand } from "./commands/path.ts";
+import { profileCommand } from "./commands/profile.ts";
 import { relayCommand } from "./commands/relay.ts";
 import { replayCommand } from "./commands/replay.ts";
 import { zoneCommand } from "./commands/zone.ts";
@@ -18,6 +19,7 @@ const commands = [
   devCommand(),
   zoneCommand(),
   observeCommand(),
+  profileCommand(),
   decodeCommand(),
   relayCommand(),
   replayCommand(),

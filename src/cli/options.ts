@@ -1,5 +1,7 @@
 // Options and parsers that several commands share.
 
+import { existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import { LOOPBACK } from "../server/http/listen.ts";
 import { type EndpointOptions, MAX_CLIENTS, MAX_SEED } from "../server/zone/endpoint-options.ts";
@@ -33,6 +35,15 @@ export function numberBetween(min: number, max: number): (text: string) => numbe
 /** `Number` alone would read an empty string as 0. */
 function parseDecimal(text: string): number {
   return text.trim() === "" ? Number.NaN : Number(text);
+}
+
+/** Checked first, so that a long run does not end in nothing. */
+export function newFile(path: string): string {
+  if (!existsSync(dirname(path)))
+    throw new InvalidArgumentError(`The folder ${dirname(path)} does not exist.`);
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new InvalidArgumentError("That is a folder.");
+  return path;
 }
 
 export function jsonOption(): Option {

@@ -1,12 +1,17 @@
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { parseCertHash } from "../../shared/cert-hash.ts";
 import { MAX_ENTITY_LIMIT } from "../../shared/channel/limits.ts";
 import type { Observation, ObserveRequest } from "../../shared/observer-contract.ts";
 import { entityTable } from "../entity-table.ts";
 import { interrupted } from "../interrupt.ts";
-import { dialectChoiceOption, examples, jsonOption, numberBetween, wholeNumber } from "../options.ts";
+import {
+  dialectChoiceOption,
+  examples,
+  jsonOption,
+  newFile,
+  numberBetween,
+  wholeNumber,
+} from "../options.ts";
 import { labelled, printResult, printWarning } from "../output.ts";
 
 interface Flags extends Omit<ObserveRequest, "url"> {
@@ -52,12 +57,6 @@ export function observeCommand(): Command {
 function zoneUrl(text: string): string {
   if (/^(http|ws)s?:\/\//i.test(text) && URL.canParse(text)) return text;
   throw new InvalidArgumentError("Give a URL such as https://127.0.0.1:17500/zone.");
-}
-
-/** Checked first, so that a long run does not end in nothing. */
-function newFile(path: string): string {
-  if (existsSync(dirname(path))) return path;
-  throw new InvalidArgumentError(`The folder ${dirname(path)} does not exist.`);
 }
 
 function forPeople(seen: Observation): string[] {

@@ -18,8 +18,14 @@ export function readDefaultPage(): Promise<string> {
   return readFile(packageFile("public/default-page.html"), "utf8");
 }
 
+/** Scripts that share a page's modules but that it does not load, by the names of their outputs. */
+export type Companions = Record<string, string>;
+
 /** Bundles an entry's scripts and workers in memory. Rejects with `build-failed`. */
-export async function buildPage({ kind, file, folder }: Entry): Promise<BuiltPage> {
+export async function buildPage(
+  { kind, file, folder }: Entry,
+  companions: Companions = {},
+): Promise<BuiltPage> {
   const html =
     kind === "html"
       ? await readFile(file, "utf8")
@@ -34,7 +40,7 @@ export async function buildPage({ kind, file, folder }: Entry): Promise<BuiltPag
   });
   const entry = Object.fromEntries([...outputNames].map(([path, name]) => [name, join(folder, path)]));
   // Split, so that what a page imports only on demand, such as an engine, is fetched only then.
-  const bundle = await bundlePage({ entry, outdir: folder, splitting: true });
+  const bundle = await bundlePage({ entry: { ...entry, ...companions }, outdir: folder, splitting: true });
 
   return {
     html: replaceModuleScripts(html, (path) => {

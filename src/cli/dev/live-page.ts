@@ -3,7 +3,7 @@ import { EventEmitter } from "node:events";
 import { existsSync, unwatchFile, watchFile } from "node:fs";
 import { sep } from "node:path";
 import { messageOf } from "../../shared/errors.ts";
-import { type BuiltPage, buildPage, readDefaultPage } from "./build-page.ts";
+import { type BuiltPage, buildPage, type Companions, readDefaultPage } from "./build-page.ts";
 import type { Entry } from "./entry.ts";
 
 const POLL_MS = 150;
@@ -25,14 +25,15 @@ export class LivePage extends EventEmitter<{ change: [] }> {
   private isClosed = false;
   private retryTimer?: NodeJS.Timeout;
 
-  static async start(entry: Entry): Promise<LivePage> {
-    const page = new LivePage(entry, await readDefaultPage());
+  static async start(entry: Entry, companions: Companions = {}): Promise<LivePage> {
+    const page = new LivePage(entry, companions, await readDefaultPage());
     await page.build();
     return page;
   }
 
   private constructor(
     private readonly entry: Entry,
+    private readonly companions: Companions,
     emptyHtml: string,
   ) {
     super();
@@ -67,7 +68,7 @@ export class LivePage extends EventEmitter<{ change: [] }> {
   private async build(): Promise<void> {
     clearTimeout(this.retryTimer);
     try {
-      this.built = await buildPage(this.entry);
+      this.built = await buildPage(this.entry, this.companions);
       this.version = randomUUID();
       this.error = null;
       for (const source of this.built.sources) this.watch(source);

@@ -34,7 +34,7 @@ export interface NodeRerun {
   /** As V8's `Profiler.stop` gives it. */
   cpuProfile: object;
   /** The script that its frames name. */
-  script: { url: string; sourceMap: string | undefined };
+  script: { url: string; code: string; sourceMap: string | undefined };
 }
 
 export async function rerunInNode(
@@ -50,7 +50,11 @@ export async function rerunInNode(
     const url = pathToFileURL(join(folder, "worker.mjs"));
     await writeFile(url, code);
     const { report, cpuProfile } = await runThread(url.href, thread, frames, options);
-    return { result: { thread, start, flaw, ...report }, cpuProfile, script: { url: url.href, sourceMap } };
+    return {
+      result: { thread, start, flaw, ...report },
+      cpuProfile,
+      script: { url: url.href, code: Buffer.from(code).toString(), sourceMap },
+    };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

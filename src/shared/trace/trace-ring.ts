@@ -9,6 +9,7 @@ export type Kind = (typeof Kind)[keyof typeof Kind];
 
 const HEAD = 0;
 const NAMES_LENGTH = 1;
+const ID = 2;
 const CONTROL_BYTES = 64;
 const NAME_BYTES = 32_768;
 /** The name's number with the kind below it, the time, `a` and `b`. */
@@ -29,11 +30,18 @@ class Layout {
     this.entries = new Float64Array(buffer, CONTROL_BYTES + NAME_BYTES);
     this.capacity = this.entries.length / ENTRY_NUMBERS;
   }
+
+  /** By this, a debugger that looks into a worker knows which thread it is. */
+  get id(): number {
+    return this.control[ID]!;
+  }
 }
 
 /** `capacity`, in entries, is a power of two. */
-export function allocateTraceRing(capacity: number): SharedArrayBuffer {
-  return new SharedArrayBuffer(CONTROL_BYTES + NAME_BYTES + 8 * ENTRY_NUMBERS * capacity);
+export function allocateTraceRing(capacity: number, id = 0): SharedArrayBuffer {
+  const buffer = new SharedArrayBuffer(CONTROL_BYTES + NAME_BYTES + 8 * ENTRY_NUMBERS * capacity);
+  new Int32Array(buffer)[ID] = id;
+  return buffer;
 }
 
 export class TraceWriter extends Layout {

@@ -2,6 +2,7 @@
 
 import type { NavControl, TeamSettings } from "../../../shared/nav/nav-contract.ts";
 import type { NavRequest } from "../../../shared/nav/nav-records.ts";
+import { Span } from "../../../shared/trace/tracer.ts";
 import { Character } from "./character.ts";
 import { Crowd } from "./crowd.ts";
 import type { Detour } from "./detour.ts";
@@ -19,6 +20,9 @@ const TURN_WORK = 16_384;
 /** Beyond this much lateness, the time is dropped instead of raced through. */
 const LONGEST_CATCH_UP_MS = 100;
 const BACKED_UP_WAIT_MS = 4;
+const PLANNING = new Span("planning");
+const QUERIES = new Span("queries");
+const STEP = new Span("crowd step");
 
 export class NavCore {
   private readonly meter: WorkMeter = { work: 0 };
@@ -49,8 +53,16 @@ export class NavCore {
     if (this.teams.size > 0 && now >= this.nextStep) this.step(now);
 
     meter.work = 0;
-    planner.run(queries.isEmpty ? TURN_WORK : TURN_WORK / 2);
-    queries.run(Math.max(TURN_WORK, meter.work + TURN_WORK / 2));
+    if (!planner.isEmpty) {
+      PLANNING.begin();
+      planner.run(queries.isEmpty ? TURN_WORK : TURN_WORK / 2);
+      PLANNING.end();
+    }
+    if (!queries.isEmpty) {
+      QUERIES.begin();
+      queries.run(Math.max(TURN_WORK, meter.work + TURN_WORK / 2));
+      QUERIES.end();
+    }
 
     if (!planner.isEmpty) return 0;
     if (!queries.isEmpty) return host.hasRoom() ? 0 : BACKED_UP_WAIT_MS;
@@ -94,7 +106,9 @@ export class NavCore {
   private step(now: number): void {
     const period = 1000 * this.stepSeconds;
     if (now - this.nextStep > Math.max(period, LONGEST_CATCH_UP_MS)) this.nextStep = now;
+    STEP.begin();
     for (const team of this.teams.values()) team.step(this.nextStep);
+    STEP.end();
     this.nextStep += period;
   }
 

@@ -18,6 +18,7 @@ import {
   type RawInput,
   STEPS_PER_CHECK,
 } from "../../../../shared/simulation/terms.ts";
+import { Span } from "../../../../shared/trace/tracer.ts";
 import { hashWord } from "../hash.ts";
 import { isTrap } from "../run-command.ts";
 import type { WorldCore } from "../world-core.ts";
@@ -28,6 +29,7 @@ import { StateHasher } from "./state-hash.ts";
 
 /** A state of more values than this is hashed only at checks. */
 const SMALL_STATE = 2000;
+const MODULE_STEP = new Span("module step");
 
 export interface GameListener {
   /** From the module's `emit`, as JSON. */
@@ -157,11 +159,13 @@ export class GameRunner {
     const { core, game, hasher } = this;
     const inputs = raw.map((input) => this.read(input));
     core.collisions.age();
+    MODULE_STEP.begin();
     try {
       this.module.step(this.world, inputs, game);
     } catch (thrown) {
       this.survive(this.fault("step", thrown));
     }
+    MODULE_STEP.end();
     // The touches that the module has just ended, by removing bodies, are for its next step.
     core.collisions.forgetOld();
     core.step();
