@@ -1,4 +1,3 @@
-import { transfer } from "comlink";
 import { type CaptureHeader, encodeCapture } from "../../shared/capture/capture-file.ts";
 import type { TapeFrame } from "../../shared/capture/taping.ts";
 import { SkeinError } from "../../shared/errors.ts";
@@ -81,7 +80,9 @@ class WorkerCapture implements ThreadCapture {
   private async begin(thread: Thread): Promise<void> {
     const { port2 } = this.channel;
     this.thread = thread;
-    const result = await thread.useShell<CallResult>((shell) => shell.startCapture(transfer(port2, [port2])));
+    const result = await thread.useShell<CallResult>((shell, transfer) =>
+      shell.startCapture(transfer(port2, [port2])),
+    );
     this.header = { thread: this.name, ...(unwrapResult(result) as Omit<CaptureHeader, "thread">) };
   }
 

@@ -8,7 +8,7 @@ import {
   type WorkerSignal,
 } from "../../shared/worker-contract.ts";
 import { createObserved, explainLoadFailure } from "./diagnose.ts";
-import { dismissThread, type Thread, welcomeThread } from "./threads.ts";
+import { dismissThread, type ShellUse, type Thread, welcomeThread } from "./threads.ts";
 
 const START_TIMEOUT_MS = 20_000;
 
@@ -94,8 +94,8 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
   }
 
   /** For the profiler. It rejects once the worker has ended. */
-  useShell<Value>(use: (shell: Remote<WorkerShell>) => Promise<Value>): Promise<Value> {
-    return this.failure === undefined ? this.guard(use(this.shell)) : Promise.reject(this.failure);
+  useShell<Value>(use: ShellUse<Value>): Promise<Value> {
+    return this.failure === undefined ? this.guard(use(this.shell, transfer)) : Promise.reject(this.failure);
   }
 
   /** Like `call`, when no one waits for the answer. The worker's end is then no further error. */

@@ -1,14 +1,17 @@
 // The page's workers, for whoever profiles them.
 
-import type { Remote } from "comlink";
+import type { Remote, transfer } from "comlink";
 import type { WorkerShell } from "../../shared/worker-contract.ts";
+
+/** A profiler that is bundled apart has a comlink of its own, so it must use this `mark` to transfer anything. */
+export type ShellUse<Value> = (shell: Remote<WorkerShell>, mark: typeof transfer) => Promise<Value>;
 
 export interface Thread {
   /** Several workers may have the same. */
   readonly name: string;
   /** Of its file, where that is known. */
   readonly url: string | undefined;
-  useShell<Value>(use: (shell: Remote<WorkerShell>) => Promise<Value>): Promise<Value>;
+  useShell<Value>(use: ShellUse<Value>): Promise<Value>;
 }
 
 export interface ThreadWatcher {

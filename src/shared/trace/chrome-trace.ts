@@ -16,6 +16,9 @@ interface TraceEvent {
   args?: object;
 }
 
+/** Counters have their own, since DevTools binds an arrow to any event of its category and time. */
+const CATEGORIES: Record<string, string> = { M: "__metadata", C: "skein.counter" };
+
 const microseconds = (milliseconds: number) => Math.round(1000 * milliseconds);
 
 export function chromeTrace(tracks: Track[]): string {
@@ -34,9 +37,7 @@ export function chromeTrace(tracks: Track[]): string {
   // The sort is stable, so an arrow comes after the span that it is bound to.
   const lines = events
     .sort((a, b) => a.ts - b.ts)
-    .map((event) =>
-      JSON.stringify({ cat: event.ph === "M" ? "__metadata" : "skein", pid: 1, args: {}, ...event }),
-    );
+    .map((event) => JSON.stringify({ cat: CATEGORIES[event.ph] ?? "skein", pid: 1, args: {}, ...event }));
   return `{"displayTimeUnit":"ms","traceEvents":[\n${lines.join(",\n")}\n]}\n`;
 }
 
