@@ -32,6 +32,7 @@ const browser = {
     "profile-capturer": "src/main/profiler/injected/capturer.ts",
     "profile-rerun": "src/main/profiler/injected/rerun-page.ts",
     observer: "src/main/observer/page.ts",
+    "load-page": "src/main/load/page.ts",
   },
   external: ["three", "@dimforge/*"],
   splitting: true,
@@ -41,7 +42,13 @@ const browser = {
 };
 
 const node = {
-  entryPoints: { cli: "src/cli/main.ts", server: "src/server/index.ts", bake: "src/cli/bake/index.ts" },
+  entryPoints: {
+    cli: "src/cli/main.ts",
+    server: "src/server/index.ts",
+    bake: "src/cli/bake/index.ts",
+    load: "src/cli/load/index.ts",
+    "load-target": "src/cli/load/target/process.ts",
+  },
   platform: "node",
   target: "node20",
   packages: "external",
@@ -49,7 +56,12 @@ const node = {
   chunkNames: "node/[name]-[hash]",
 };
 
-const deno = { entryPoints: { gateway: "src/server/gateway/deno/main.ts" } };
+const deno = {
+  entryPoints: { gateway: "src/server/gateway/deno/main.ts", "load-bots": "src/workers/bots/index.ts" },
+};
+
+/** Injected into pages as a plain script. */
+const probe = { entryPoints: { "load-probe": "src/main/load/probe.ts" }, format: "iife", sourcemap: false };
 
 async function bundleForBrowser() {
   const { files, warnings } = await bundlePage(browser);
@@ -77,7 +89,7 @@ async function updateDist(outputs) {
 }
 
 try {
-  const outputs = await Promise.all([bundleForBrowser(), bundleForServer(node), bundleForServer(deno)]);
+  const outputs = await Promise.all([bundleForBrowser(), ...[node, deno, probe].map(bundleForServer)]);
   await updateDist(outputs.flat());
 } catch (error) {
   console.error(error.message);

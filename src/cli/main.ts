@@ -5,6 +5,7 @@ import { packageFile } from "../server/package-files.ts";
 import { bakeCommand } from "./commands/bake.ts";
 import { decodeCommand } from "./commands/decode.ts";
 import { devCommand } from "./commands/dev.ts";
+import { loadCommand } from "./commands/load.ts";
 import { observeCommand } from "./commands/observe.ts";
 import { pathCommand } from "./commands/path.ts";
 import { profileCommand } from "./commands/profile.ts";
@@ -20,6 +21,7 @@ const commands = [
   zoneCommand(),
   observeCommand(),
   profileCommand(),
+  loadCommand(),
   decodeCommand(),
   relayCommand(),
   replayCommand(),

@@ -67,7 +67,7 @@ async function* candidates(id: string): AsyncGenerator<string> {
 }
 
 /** Bundled first, since Node 20 cannot import TypeScript. */
-async function modulesIn(path: string): Promise<SimulationModule[]> {
+export async function modulesIn(path: string): Promise<SimulationModule[]> {
   await readFile(path).catch((cause) => {
     throw new SkeinError(
       "bad-file",

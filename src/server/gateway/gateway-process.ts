@@ -15,9 +15,13 @@ import {
 
 const SCRIPT = import.meta.url.endsWith(".ts") ? "src/server/gateway/deno/main.ts" : "dist/gateway.js";
 const DENO_FLAGS = ["--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt"];
-const DENO_ENV = { DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1", NO_COLOR: "1" };
+/** The arguments before a script that may use the network, QUIC included, and nothing else. */
+export const DENO_RUN = ["run", ...DENO_FLAGS, "--unstable-net", "--allow-net"];
+export const DENO_ENV = { DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1", NO_COLOR: "1" };
 const START_TIMEOUT_MS = 20_000;
 const MAX_BACKLOG_BYTES = 16 * 2 ** 20;
+/** Orders go together, since a write for each of many clients costs more than its datagram. A large one goes at once. */
+const BATCH_BYTES = 16_384;
 const KEPT_STDERR_CHARACTERS = 500;
 
 /** One run of the Deno child. It ends by itself when its standard input closes, so it never outlives us. */
@@ -30,6 +34,8 @@ export class GatewayProcess {
   private readonly peers: GatewayPeers;
   private failure: SkeinError | null = null;
   private stderr = "";
+  private unsent: Uint8Array[] = [];
+  private unsentBytes = 0;
 
   constructor(
     deno: string,
@@ -39,8 +45,7 @@ export class GatewayProcess {
     bytesPerSecond: number,
   ) {
     this.peers = new GatewayPeers(this, admit, bytesPerSecond);
-    const args = ["run", ...DENO_FLAGS, "--unstable-net", "--allow-net", packageFile(SCRIPT)];
-    this.child = spawn(deno, [...args, JSON.stringify(settings)], {
+    this.child = spawn(deno, [...DENO_RUN, packageFile(SCRIPT), JSON.stringify(settings)], {
       env: { ...process.env, ...DENO_ENV },
       // In a process group of its own, Ctrl-C reaches only the zone, and is not mistaken for a crash.
       detached: true,
@@ -72,20 +77,26 @@ export class GatewayProcess {
   }
 
   order(kind: number, client: number, body: Uint8Array = new Uint8Array(0)): void {
-    const { stdin } = this.child;
-    if (!stdin.writable) return;
-    stdin.cork();
-    stdin.write(orderHeader(kind, client, body.length));
-    stdin.write(body);
-    stdin.uncork();
+    if (this.unsent.length === 0) queueMicrotask(() => this.flush());
+    this.unsent.push(orderHeader(kind, client, body.length), body);
+    this.unsentBytes += body.length;
+    if (this.unsentBytes > BATCH_BYTES) this.flush();
   }
 
   /** Lets it say goodbye to its clients, and kills it if that takes more than a second. */
   async stop(): Promise<void> {
+    this.flush();
     this.child.stdin.end();
     const deadline = setTimeout(() => this.child.kill("SIGKILL"), 1000);
     await this.ended;
     clearTimeout(deadline);
+  }
+
+  private flush(): void {
+    const { stdin } = this.child;
+    if (stdin.writable && this.unsent.length > 0) stdin.write(Buffer.concat(this.unsent));
+    this.unsent = [];
+    this.unsentBytes = 0;
   }
 
   private followReports(): Promise<void> {

@@ -36,3 +36,5 @@ declare namespace Deno {
     close(info?: { closeCode: number; reason: string }): void;
   }
 }
+
+declare function setImmediate(action: () => void): unknown;

@@ -4,14 +4,12 @@ import { messageOf } from "../../../shared/errors.ts";
 import { TokenBucket } from "../../../shared/token-bucket.ts";
 import {
   CERTIFICATE_ORDER,
-  type GatewayReport,
   type GatewaySettings,
   type KeyPair,
-  ORDER_HEADER_BYTES,
-  readOrderHeader,
   SEND_ORDER,
   splitDatagrams,
 } from "../protocol.ts";
+import { flushReports, readOrders, report } from "./pipe.ts";
 import { Session } from "./session.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
@@ -26,10 +24,6 @@ const sessions = new Map<number, Session>();
 let nextClient = 0;
 /** Sessions, and handshakes under way. */
 let connectionCount = 0;
-
-function report(message: GatewayReport): void {
-  console.log(JSON.stringify(message));
-}
 
 /** Calling it again changes the certificate for new connections only. */
 function listen(endpoint: Deno.QuicEndpoint, keys: KeyPair): Deno.QuicListener {
@@ -100,39 +94,23 @@ async function relay(session: Session, client: number): Promise<void> {
   }
 }
 
-/** Null once the zone has gone. */
-async function readInput(length: number): Promise<Uint8Array | null> {
-  const bytes = new Uint8Array(length);
-  for (let filled = 0; filled < length; ) {
-    const count = await Deno.stdin.read(bytes.subarray(filled));
-    if (count === null) return null;
-    filled += count;
-  }
-  return bytes;
-}
-
 async function followOrders(endpoint: Deno.QuicEndpoint): Promise<void> {
   // All are kept: Deno stops the endpoint's listening when any one of them is collected.
   const listeners: Deno.QuicListener[] = [];
-  for (;;) {
-    const header = await readInput(ORDER_HEADER_BYTES);
-    if (!header) return;
-    const { kind, client, bodyBytes } = readOrderHeader(header);
-    const body = await readInput(bodyBytes);
-    if (!body) return;
-
+  await readOrders((kind, client, body) => {
     if (kind === CERTIFICATE_ORDER) {
       listeners.push(listen(endpoint, JSON.parse(new TextDecoder().decode(body))));
       if (listeners.length === 1) acceptClients(listeners[0]!).catch(fail);
       report({ type: "listening" });
     } else if (kind === SEND_ORDER) sessions.get(client)?.offer(splitDatagrams(body));
     else sessions.get(client)?.hangUp();
-  }
+  });
 }
 
 function fail(error: unknown): never {
   const message = messageOf(error);
   report({ type: "failed", portInUse: error instanceof Error && error.name === "AddrInUse", message });
+  flushReports();
   Deno.exit(1);
 }
 

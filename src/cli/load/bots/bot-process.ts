@@ -1,0 +1,51 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import type { BotAnswer, BotOrder } from "../../../shared/load/contract.ts";
+import { Calls } from "../calls.ts";
+
+const KEPT_STDERR_CHARACTERS = 300;
+const STOP_MS = 1500;
+
+export interface Program {
+  command: string;
+  args: string[];
+  env?: Record<string, string>;
+}
+
+/** One process of bots. It ends by itself when its standard input closes, so it never outlives the command. */
+export class BotProcess {
+  /** Resolves with the reason. */
+  readonly ended: Promise<string>;
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly calls = new Calls();
+
+  constructor({ command, args, env }: Program) {
+    // In a process group of its own, so that Ctrl-C is not mistaken for its crash.
+    this.child = spawn(command, args, { env: { ...process.env, ...env }, detached: true, windowsHide: true });
+    let stderr = "";
+    this.child.stdin.on("error", () => {});
+    this.child.stderr.on("data", (text) => {
+      stderr = `${stderr}${text}`.slice(-KEPT_STDERR_CHARACTERS);
+    });
+    createInterface({ input: this.child.stdout }).on("line", (line) => {
+      const { id, value, error }: BotAnswer = JSON.parse(line);
+      this.calls.settle(id, value, error);
+    });
+    this.ended = new Promise<string>((resolve) => {
+      this.child.on("error", (error) => resolve(error.message));
+      this.child.on("close", (code, signal) => resolve(signal ?? (stderr.trim() || `exit code ${code}`)));
+    }).then((cause) => `The bots' process ended (${cause}).`);
+    void this.ended.then((reason) => this.calls.end(reason));
+  }
+
+  ask<Value>(order: BotOrder): Promise<Value> {
+    return this.calls.make((id) => this.child.stdin.write(`${JSON.stringify({ id, ...order })}\n`));
+  }
+
+  async stop(): Promise<void> {
+    this.child.stdin.end();
+    const deadline = setTimeout(() => this.child.kill("SIGKILL"), STOP_MS);
+    await this.ended;
+    clearTimeout(deadline);
+  }
+}

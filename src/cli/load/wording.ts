@@ -1,0 +1,23 @@
+import type { Counts } from "./plan.ts";
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function crowdOf({ tabs, bots }: Counts): string {
+  const parts = [tabs > 0 && counted(tabs, "tab"), bots > 0 && counted(bots, "bot")].filter(Boolean);
+  return parts.join(" and ") || "no players";
+}
+
+/** To three significant figures, but never fewer than its whole part has. */
+export function figure(value: number): string {
+  return value.toLocaleString(
+    "en",
+    value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 },
+  );
+}
+
+/** Text from a page or a server must not steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}+/gu, " ");
+}

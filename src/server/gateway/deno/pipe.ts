@@ -1,0 +1,43 @@
+// The gateway's end of its pipes to the zone. A call into the system costs more than a datagram, so both go in bulk.
+
+import { type GatewayReport, ORDER_HEADER_BYTES, readOrderHeader } from "../protocol.ts";
+
+const READ_BYTES = 2 ** 18;
+
+let unsent: string[] = [];
+
+export function report(message: GatewayReport): void {
+  if (unsent.push(JSON.stringify(message)) === 1) setImmediate(flushReports);
+}
+
+export function flushReports(): void {
+  if (unsent.length > 0) console.log(unsent.join("\n"));
+  unsent = [];
+}
+
+/** Resolves once the zone has gone. A body stays good, because no part of a buffer is filled twice. */
+export async function readOrders(
+  obey: (kind: number, client: number, body: Uint8Array) => void,
+): Promise<void> {
+  let buffer = new Uint8Array(READ_BYTES);
+  let start = 0;
+  let end = 0;
+  for (;;) {
+    if (end === buffer.length) {
+      const unfinished = buffer.subarray(start);
+      buffer = new Uint8Array(READ_BYTES + 2 * unfinished.length);
+      buffer.set(unfinished);
+      [start, end] = [0, unfinished.length];
+    }
+    const count = await Deno.stdin.read(buffer.subarray(end));
+    if (count === null) return;
+    end += count;
+    while (end - start >= ORDER_HEADER_BYTES) {
+      const { kind, client, bodyBytes } = readOrderHeader(buffer.subarray(start));
+      const bodyAt = start + ORDER_HEADER_BYTES;
+      if (bodyAt + bodyBytes > end) break;
+      start = bodyAt + bodyBytes;
+      obey(kind, client, buffer.subarray(bodyAt, start));
+    }
+  }
+}
