@@ -34,11 +34,13 @@ export type GatewayReport =
   { type: "listening" } | { type: "failed"; portInUse: boolean; message: string } | ClientReport;
 
 export function orderHeader(kind: number, client: number, bodyBytes: number): Uint8Array {
-  const view = new DataView(new ArrayBuffer(ORDER_HEADER_BYTES));
-  view.setUint8(0, kind);
-  view.setUint32(1, client, true);
-  view.setUint32(5, bodyBytes, true);
-  return new Uint8Array(view.buffer);
+  const header = new Uint8Array(ORDER_HEADER_BYTES);
+  header[0] = kind;
+  for (let byte = 0; byte < 4; byte++) {
+    header[1 + byte] = client >>> (8 * byte);
+    header[5 + byte] = bodyBytes >>> (8 * byte);
+  }
+  return header;
 }
 
 export function readOrderHeader(header: Uint8Array): { kind: number; client: number; bodyBytes: number } {

@@ -3,6 +3,8 @@ import type { Controls, Reading, Seat } from "../../shared/load/contract.ts";
 import type { LinkSettings } from "../../shared/net-contract.ts";
 import { browserHost } from "../net/browser-host.ts";
 import type { NetHost } from "../net/core/host.ts";
+import { openQuicLink } from "./quic-link.ts";
+import { after } from "./timers.ts";
 
 /** A player with no page: the net worker's own core, on a thread that it shares with many others. */
 export interface Bot extends Controls {
@@ -17,8 +19,10 @@ export function botHost(afterDatagram: (bytes: number) => void): NetHost {
   const host = browserHost({ now, countBusySince() {} });
   return {
     ...host,
-    dial(...parameters) {
-      const link = host.dial(...parameters);
+    after,
+    dial(transport, address, token) {
+      const link =
+        transport === "websocket" ? host.dial(transport, address, token) : openQuicLink(address, token);
       return {
         ...link,
         listen: (onDatagram) =>

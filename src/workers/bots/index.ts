@@ -12,6 +12,7 @@ declare const process: {
   stdout: { write(text: string): void };
   cpuUsage(): { user: number; system: number };
   memoryUsage(): { rss: number };
+  on(signal: "SIGINT", listener: () => void): void;
   exit(code: number): never;
 };
 
@@ -46,10 +47,8 @@ export async function serveBots(lines: AsyncIterable<string>, game?: Game): Prom
 
   // Deno rejects promises of its own when a connection breaks. One bot must not end the others.
   globalThis.addEventListener?.("unhandledrejection", (event) => event.preventDefault());
-  // Deno 2.9's setter of `incomingHighWaterMark` calls this without having imported it.
-  Object.assign(globalThis, { NumberIsNaN: Number.isNaN });
-  // Standard output carries the answers, and a simulation module may log.
-  console.log = console.info = console.debug = console.error;
+  // Ctrl-C reaches this process too, and the command still wants a last reading.
+  process.on("SIGINT", () => {});
 
   for await (const line of lines) {
     const order: BotOrder & { id: number } = JSON.parse(line);

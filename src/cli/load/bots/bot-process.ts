@@ -20,14 +20,16 @@ export class BotProcess {
   private readonly calls = new Calls();
 
   constructor({ command, args, env }: Program) {
-    // In a process group of its own, so that Ctrl-C is not mistaken for its crash.
-    this.child = spawn(command, args, { env: { ...process.env, ...env }, detached: true, windowsHide: true });
+    // Not detached: Linux shares the CPU out by session, and the bots must not outweigh a server beside them.
+    this.child = spawn(command, args, { env: { ...process.env, ...env }, windowsHide: true });
     let stderr = "";
     this.child.stdin.on("error", () => {});
     this.child.stderr.on("data", (text) => {
       stderr = `${stderr}${text}`.slice(-KEPT_STDERR_CHARACTERS);
     });
     createInterface({ input: this.child.stdout }).on("line", (line) => {
+      // A simulation module may log.
+      if (!line.startsWith('{"id":')) return;
       const { id, value, error }: BotAnswer = JSON.parse(line);
       this.calls.settle(id, value, error);
     });

@@ -48,7 +48,7 @@ export function buildReport({ run, target, drawing, startedAt, outcome, capacity
     target: {
       kind: target.kind,
       name: target.name,
-      transports: [...countEach(everyone.map(({ transport }) => transport)).keys()].sort(),
+      transports: Object.fromEntries(countEach(everyone.map(({ transport }) => transport))),
     },
     tabs: {
       ...fates(tabs),

@@ -58,7 +58,7 @@ export interface LoadReport {
   /** That were measured. */
   seconds: number;
   interrupted: boolean;
-  target: { kind: string; name: string; transports: string[] };
+  target: { kind: string; name: string; transports: Record<string, number> };
   tabs: {
     started: number;
     failed: number;

@@ -24,7 +24,10 @@ export function describePlayers({ tabs, bots, target }: LoadReport): string {
       `${counted(tabs.started, "tab")} with drawing ${tabs.drawing} (${tabs.failed} failed${stalled})`,
     bots.started > 0 && `${counted(bots.started, "bot")} (${bots.failed} failed)`,
   ];
-  const transports = target.transports.length > 0 ? `, over ${target.transports.join(" and ")}` : "";
+  const used = Object.entries(target.transports).map(([name, count], _, all) =>
+    all.length > 1 ? `${name} (${count})` : name,
+  );
+  const transports = used.length > 0 ? `, over ${used.join(" and ")}` : "";
   return `${parts.filter(Boolean).join(" and ")} against ${target.name}${transports}`;
 }
 

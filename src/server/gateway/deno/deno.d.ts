@@ -33,8 +33,15 @@ declare namespace Deno {
 
   interface QuicConn {
     readonly closed: Promise<unknown>;
+    readonly maxDatagramSize: number;
+    readDatagram(): Promise<Uint8Array>;
+    sendDatagram(bytes: Uint8Array): Promise<void>;
     close(info?: { closeCode: number; reason: string }): void;
   }
 }
 
 declare function setImmediate(action: () => void): unknown;
+
+interface Uint8Array {
+  toBase64(): string;
+}

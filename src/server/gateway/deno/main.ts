@@ -1,6 +1,7 @@
 // Runs in Deno, as the zone's child: accepts WebTransport sessions and relays their datagrams.
 
 import { messageOf } from "../../../shared/errors.ts";
+import { QuicDatagrams } from "../../../shared/quic-datagrams.ts";
 import { TokenBucket } from "../../../shared/token-bucket.ts";
 import {
   CERTIFICATE_ORDER,
@@ -58,11 +59,12 @@ async function serve(incoming: Deno.QuicIncoming): Promise<void> {
   const hangUp = () => connection.close({ closeCode: 0, reason: "" });
   const deadline = setTimeout(hangUp, HANDSHAKE_TIMEOUT_MS);
   try {
+    const datagrams = new QuicDatagrams(connection);
     const transport = await Deno.upgradeWebTransport(connection);
     await transport.ready;
     clearTimeout(deadline);
     const { pathname, search } = new URL(transport.url);
-    if (pathname === settings.path) await keep(new Session(transport.datagrams, hangUp), search, connection);
+    if (pathname === settings.path) await keep(new Session(transport, datagrams, hangUp), search, connection);
   } finally {
     clearTimeout(deadline);
     hangUp();
@@ -71,15 +73,15 @@ async function serve(incoming: Deno.QuicIncoming): Promise<void> {
 
 async function keep(session: Session, query: string, connection: Deno.QuicConn): Promise<void> {
   const client = nextClient++;
-  let maxDatagramBytes = session.datagrams.maxDatagramSize;
+  let maxDatagramBytes = session.datagrams.maxBytes;
   sessions.set(client, session);
   report({ type: "opened", client, query, maxDatagramBytes });
   const resizing = setInterval(() => {
-    if (session.datagrams.maxDatagramSize === maxDatagramBytes) return;
-    maxDatagramBytes = session.datagrams.maxDatagramSize;
+    if (session.datagrams.maxBytes === maxDatagramBytes) return;
+    maxDatagramBytes = session.datagrams.maxBytes;
     report({ type: "resized", client, maxDatagramBytes });
   }, RESIZE_CHECK_MS);
-  relay(session, client).catch(() => {});
+  relay(session, client);
   await connection.closed.catch(() => {});
   clearInterval(resizing);
   sessions.delete(client);
@@ -87,11 +89,11 @@ async function keep(session: Session, query: string, connection: Deno.QuicConn):
 }
 
 /** The zone has its own limit. This one keeps a flood out of the pipe that all clients share. */
-async function relay(session: Session, client: number): Promise<void> {
+function relay(session: Session, client: number): void {
   const allowance = new TokenBucket(2 * settings.packetsPerSecond);
-  for await (const bytes of session.datagrams.readable) {
+  void session.datagrams.listen((bytes) => {
     if (allowance.take(performance.now())) report({ type: "received", client, base64: bytes.toBase64() });
-  }
+  });
 }
 
 async function followOrders(endpoint: Deno.QuicEndpoint): Promise<void> {

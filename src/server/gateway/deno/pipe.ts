@@ -3,11 +3,18 @@
 import { type GatewayReport, ORDER_HEADER_BYTES, readOrderHeader } from "../protocol.ts";
 
 const READ_BYTES = 2 ** 18;
+/** Each write wakes the zone, which acts on reports only at its next tick. */
+const GATHER_MS = 2;
+/**
+ * QUIC reads its socket a few packets at a time, and only between bouts of sending. A whole tick's orders in one
+ * bout would leave clients' packets queued, and then dropped.
+ */
+const ORDERS_PER_BOUT = 16;
 
 let unsent: string[] = [];
 
 export function report(message: GatewayReport): void {
-  if (unsent.push(JSON.stringify(message)) === 1) setImmediate(flushReports);
+  if (unsent.push(JSON.stringify(message)) === 1) setTimeout(flushReports, GATHER_MS);
 }
 
 export function flushReports(): void {
@@ -22,6 +29,7 @@ export async function readOrders(
   let buffer = new Uint8Array(READ_BYTES);
   let start = 0;
   let end = 0;
+  let orders = 0;
   for (;;) {
     if (end === buffer.length) {
       const unfinished = buffer.subarray(start);
@@ -38,6 +46,7 @@ export async function readOrders(
       if (bodyAt + bodyBytes > end) break;
       start = bodyAt + bodyBytes;
       obey(kind, client, buffer.subarray(bodyAt, start));
+      if (++orders % ORDERS_PER_BOUT === 0) await new Promise<void>((resolve) => setImmediate(resolve));
     }
   }
 }

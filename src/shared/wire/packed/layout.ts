@@ -3,18 +3,27 @@ import { BODY_AT, bodyEnd, CHECKSUM_BYTES, seal } from "./envelope.ts";
 const SIZES = { Uint8: 1, Uint16: 2, Uint32: 4, Float32: 4, Float64: 8 };
 type NumberType = keyof typeof SIZES;
 
+interface Field<Name> {
+  name: Name;
+  at: number;
+  get: DataView["getUint32"];
+  set: DataView["setUint32"];
+}
+
 /** The little-endian numbers with which a packet's body starts, declared once for writer and reader. */
 export class Layout<Name extends string> {
   /** Where the rest of the body starts. */
   readonly tailAt: number = BODY_AT;
-  private readonly fields: { name: Name; type: NumberType; at: number }[] = [];
+  private readonly fields: Field<Name>[] = [];
 
   constructor(
     readonly type: number,
     types: Record<Name, NumberType>,
   ) {
     for (const name in types) {
-      this.fields.push({ name, type: types[name], at: this.tailAt });
+      const type: NumberType = types[name];
+      const [get, set] = [DataView.prototype[`get${type}`], DataView.prototype[`set${type}`]];
+      this.fields.push({ name, at: this.tailAt, get, set });
       this.tailAt += SIZES[types[name]];
     }
   }
@@ -24,8 +33,8 @@ export class Layout<Name extends string> {
     if (bodyEnd(packet) < this.tailAt) return undefined;
     const view = new DataView(packet.buffer, packet.byteOffset, packet.length);
     const values = {} as Record<Name, number>;
-    for (const { name, type, at } of this.fields) {
-      values[name] = view[`get${type}`](at, true);
+    for (const { name, at, get } of this.fields) {
+      values[name] = get.call(view, at, true);
       if (!Number.isFinite(values[name])) return undefined;
     }
     return values;
@@ -40,7 +49,7 @@ export class Layout<Name extends string> {
     const end = this.tailAt + tail.length;
     const bytes = new Uint8Array(end + CHECKSUM_BYTES);
     const view = new DataView(bytes.buffer);
-    for (const { name, type, at } of this.fields) view[`set${type}`](at, values[name], true);
+    for (const { name, at, set } of this.fields) set.call(view, at, values[name], true);
     bytes.set(tail, this.tailAt);
     return seal(bytes, this.type, end);
   }

@@ -217,7 +217,8 @@ export class ZoneClient {
     this.tickDue = Math.max(this.tickDue, now - MAX_TICKS_OWED * TICK_MS);
     if (this.isLive && packed !== undefined) {
       pilot.predict(this.roster, this.tickDue);
-      packed.flush(now);
+      // Each report holds all that those before it would, so a thread that is catching up sends only the last.
+      if (now < this.tickDue + TICK_MS) packed.flush(now);
     } else if (this.isLive && this.choice !== "packed") pilot.dictate(this.send);
     this.reportChanges();
     this.tickDue += TICK_MS;

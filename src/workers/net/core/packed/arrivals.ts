@@ -7,6 +7,8 @@ const WINDOW = 8192;
 export class Arrivals {
   newest = 0;
   newestAt = 0;
+  /** At least this many have arrived in a row, back from the newest. */
+  private unbroken = 0;
   private readonly hasArrived = new Uint8Array(WINDOW);
 
   /** Returns by how many the missing packets grew: -1 for one that had been overtaken. */
@@ -19,6 +21,7 @@ export class Arrivals {
     }
     this.hasArrived[sequence & (WINDOW - 1)] = 1;
     if (ahead <= 0) return wasMissing ? -1 : 0;
+    this.unbroken = ahead === 1 ? this.unbroken + 1 : 1;
     this.newest = sequence;
     this.newestAt = now;
     return ahead - 1;
@@ -30,6 +33,7 @@ export class Arrivals {
     const span = Math.min(WINDOW, this.newest);
     for (let back = 0; back < span && runs.length < MAX_RUNS; ) {
       const start = back;
+      if (back === 0) back = Math.min(span, this.unbroken);
       const wanted = 1 - (runs.length % 2);
       while (back < span && this.hasArrived[(this.newest - back) & (WINDOW - 1)] === wanted) back++;
       runs.push(back - start);

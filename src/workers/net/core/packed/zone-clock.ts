@@ -13,6 +13,8 @@ const LONGEST_BUFFER_MS = 85;
 /** How far two machines' clocks may drift apart in a tick: 100 parts in a million. */
 const DRIFT_MS = TICK_MS / 10_000;
 
+const lateness = new Float64Array(REMEMBERED_TICKS);
+
 /**
  * Finds the zone's clock in ours, and sizes the jitter buffer. Records keep the stamps of their ticks;
  * the buffer is a delay in the time that the page shows.
@@ -57,8 +59,11 @@ export class ZoneClock {
   publish(): void {
     const { newest, board } = this;
     if (newest === undefined) return;
-    const lateness = this.slowest.filter(Number.isFinite).sort();
-    const usual = lateness[Math.floor(PUNCTUAL_SHARE * (lateness.length - 1))]! - Math.min(...this.quickest);
+    lateness.set(this.slowest);
+    // Ticks that have not been heard sort first.
+    const unheard = lateness.sort().lastIndexOf(-Infinity) + 1;
+    const punctual = unheard + Math.floor(PUNCTUAL_SHARE * (REMEMBERED_TICKS - unheard - 1));
+    const usual = lateness[punctual]! - least(this.quickest);
     this.bufferMs = Math.min(LONGEST_BUFFER_MS, LEAD_MS + usual);
     board[Board.delay] = this.tickZeroShownAt() - this.epoch;
     board[Board.trail] = this.bufferMs + newest.roundTripMs / 2;
@@ -73,6 +78,12 @@ export class ZoneClock {
 
   /** By the newest tick, so that a zone which falls behind its schedule is followed. */
   private tickZeroShownAt(): number {
-    return this.startedAt - this.newest!.tick * TICK_MS + Math.min(...this.quickest) + this.bufferMs;
+    return this.startedAt - this.newest!.tick * TICK_MS + least(this.quickest) + this.bufferMs;
   }
+}
+
+function least(values: Float64Array): number {
+  let found = Infinity;
+  for (let at = 0; at < values.length; at++) found = Math.min(found, values[at]!);
+  return found;
 }
