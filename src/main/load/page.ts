@@ -6,18 +6,25 @@ import { createRuntime } from "../create-runtime.ts";
 import { openSimulation } from "../lockstep/simulation.ts";
 import { connectZone } from "../net/zone.ts";
 
-/** Paces frames as a renderer does, and never asks for a GPU. */
+const FRAME_MS = 1000 / 60;
+
+/** Never asks for a GPU. It paces frames by a timer, since animation frames would keep the compositor busy. */
 class IdleRenderer extends WebGPURenderer {
   override async init(): Promise<this> {
     return this;
   }
 
   override async setAnimationLoop(onFrame: ((time: number) => void) | null): Promise<void> {
-    const loop = (time: number) => {
-      requestAnimationFrame(loop);
-      onFrame?.(time);
+    if (onFrame === null) return;
+    let dueAt = performance.now();
+    const loop = () => {
+      const now = performance.now();
+      // As on a display, a frame that is missed is skipped.
+      dueAt += FRAME_MS * Math.max(1, Math.ceil((now - dueAt) / FRAME_MS));
+      setTimeout(loop, Math.round(dueAt - now));
+      onFrame(now);
     };
-    if (onFrame !== null) requestAnimationFrame(loop);
+    loop();
   }
 }
 
