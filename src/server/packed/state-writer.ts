@@ -41,7 +41,8 @@ export class StateWriter {
         break;
       }
     }
-    const header = { ...stamp, tick, precision, gapOrder, records: end - first };
+    // Not spread, which in Node 20 costs more than the rest of a small packet.
+    const header = Object.assign({ tick, precision, gapOrder, records: end - first }, stamp);
     return { packet: STATE.write(header, out.bytes.subarray(0, out.byteLength)), end };
   }
 

@@ -19,6 +19,9 @@ const MAX_INCOMING_STREAMS = 8;
 const GOODBYE_MS = 30;
 /** QUIC finds out over time how large a datagram the path carries. */
 const RESIZE_CHECK_MS = 250;
+/** Each write wakes the zone, so the packets of a crowd wait a little for each other. */
+const CLIENTS_PER_GATHER_MS = 80;
+const LONGEST_GATHER_MS = 6;
 
 const settings: GatewaySettings = JSON.parse(Deno.args[0]!);
 const sessions = new Map<number, Session>();
@@ -73,26 +76,29 @@ async function serve(incoming: Deno.QuicIncoming): Promise<void> {
 
 async function keep(session: Session, query: string, connection: Deno.QuicConn): Promise<void> {
   const client = nextClient++;
-  let maxDatagramBytes = session.datagrams.maxBytes;
   sessions.set(client, session);
-  report({ type: "opened", client, query, maxDatagramBytes });
-  const resizing = setInterval(() => {
-    if (session.datagrams.maxBytes === maxDatagramBytes) return;
-    maxDatagramBytes = session.datagrams.maxBytes;
-    report({ type: "resized", client, maxDatagramBytes });
-  }, RESIZE_CHECK_MS);
+  report({ type: "opened", client, query, maxDatagramBytes: session.maxBytes });
   relay(session, client);
   await connection.closed.catch(() => {});
-  clearInterval(resizing);
   sessions.delete(client);
   report({ type: "closed", client });
+}
+
+function reportResizes(): void {
+  for (const [client, session] of sessions) {
+    if (session.datagrams.maxBytes === session.maxBytes) continue;
+    session.maxBytes = session.datagrams.maxBytes;
+    report({ type: "resized", client, maxDatagramBytes: session.maxBytes });
+  }
 }
 
 /** The zone has its own limit. This one keeps a flood out of the pipe that all clients share. */
 function relay(session: Session, client: number): void {
   const allowance = new TokenBucket(2 * settings.packetsPerSecond);
   void session.datagrams.listen((bytes) => {
-    if (allowance.take(performance.now())) report({ type: "received", client, base64: bytes.toBase64() });
+    if (!allowance.take(performance.now())) return;
+    const gatherMs = Math.min(LONGEST_GATHER_MS, Math.floor(sessions.size / CLIENTS_PER_GATHER_MS));
+    report({ type: "received", client, base64: bytes.toBase64() }, gatherMs);
   });
 }
 
@@ -121,6 +127,7 @@ addEventListener("unhandledrejection", (event) => event.preventDefault());
 
 try {
   const endpoint = new Deno.QuicEndpoint({ hostname: settings.host, port: settings.port });
+  setInterval(reportResizes, RESIZE_CHECK_MS);
   await followOrders(endpoint);
   endpoint.close();
   setTimeout(() => Deno.exit(0), GOODBYE_MS);

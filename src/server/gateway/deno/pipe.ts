@@ -3,8 +3,6 @@
 import { type GatewayReport, ORDER_HEADER_BYTES, readOrderHeader } from "../protocol.ts";
 
 const READ_BYTES = 2 ** 18;
-/** Each write wakes the zone, which acts on reports only at its next tick. */
-const GATHER_MS = 2;
 /**
  * QUIC reads its socket a few packets at a time, and only between bouts of sending. A whole tick's orders in one
  * bout would leave clients' packets queued, and then dropped.
@@ -13,8 +11,11 @@ const ORDERS_PER_BOUT = 16;
 
 let unsent: string[] = [];
 
-export function report(message: GatewayReport): void {
-  if (unsent.push(JSON.stringify(message)) === 1) setTimeout(flushReports, GATHER_MS);
+/** It waits up to `gatherMs` for others to go with. */
+export function report(message: GatewayReport, gatherMs = 0): void {
+  if (unsent.push(JSON.stringify(message)) > 1) return;
+  if (gatherMs === 0) setImmediate(flushReports);
+  else setTimeout(flushReports, gatherMs);
 }
 
 export function flushReports(): void {

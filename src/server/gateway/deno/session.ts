@@ -5,6 +5,8 @@ const LONGEST_WAIT_MS = 200;
 
 /** One client. It sends at its own pace and drops what it cannot send soon, so it can delay no other. */
 export class Session {
+  /** Of a datagram, as the zone was last told. */
+  maxBytes: number;
   private readonly queue: { datagrams: Uint8Array[]; staleAt: number }[] = [];
   private isSending = false;
 
@@ -13,7 +15,9 @@ export class Session {
     readonly transport: WebTransport,
     readonly datagrams: QuicDatagrams,
     readonly hangUp: () => void,
-  ) {}
+  ) {
+    this.maxBytes = datagrams.maxBytes;
+  }
 
   offer(datagrams: Uint8Array[]): void {
     const { queue } = this;

@@ -50,5 +50,7 @@ export function readReport(packet: Uint8Array): Report | undefined {
   for (let left = reader.read(8); left > 0 && !reader.isBroken; left--) {
     runs.push(reader.readUnsigned(RUN_ORDER));
   }
-  return reader.isBroken ? undefined : { ...header, inputs, runs };
+  return reader.isBroken
+    ? undefined
+    : Object.assign<Omit<ReportHeader, "inputs">, Pick<Report, "inputs" | "runs">>(header, { inputs, runs });
 }

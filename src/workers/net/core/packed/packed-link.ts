@@ -41,6 +41,15 @@ export class PackedLink {
   private readonly clock: ZoneClock;
   private readonly messages: MessageChannel;
   private reports = 0;
+  /** What the last report said, and whether the tick after it had none. */
+  private told = {
+    wasSkipped: false,
+    wasPlaying: true,
+    newestState: 0,
+    lost: 0,
+    messages: 0,
+    view: [0, 0, 0, 0],
+  };
   private avatarTick = 0;
 
   constructor(private readonly parts: PackedLinkParts) {
@@ -67,8 +76,8 @@ export class PackedLink {
 
   /** Once a tick: reports to the zone, and sends the messages that are due. */
   flush(now: number): void {
-    const { arrivals, messages, clock } = this;
-    const { roster, pilot, board, send } = this.parts;
+    const { messages, clock } = this;
+    const { roster, pilot, send } = this.parts;
     clock.publish();
     roster.stats.bufferMs = clock.bufferMs;
     this.entities.predictedId = pilot.id ?? -1;
@@ -76,6 +85,31 @@ export class PackedLink {
       const command = pilot.commands.shift()!;
       messages.queue(MessageKind.command, writeCommand({ player: 0, body: new PlayerBody(), command }));
     }
+    if (this.hasNews()) this.report(now);
+    else this.told.wasSkipped = true;
+    const patience = (roster.stats.roundTripMs ?? 0) + RESEND_AFTER_MS;
+    for (const packet of messages.takeDue(now, patience, MESSAGES_PER_TICK)) send(packet);
+  }
+
+  /** A still watcher of a light, unbroken stream has nothing urgent to say, and a zone pays for every report. */
+  private hasNews(): boolean {
+    const { arrivals, told } = this;
+    const { pilot, board, roster } = this.parts;
+    const arrived = arrivals.newest - told.newestState;
+    return (
+      told.wasSkipped ||
+      pilot.isPlaying ||
+      told.wasPlaying ||
+      arrived !== 1 ||
+      roster.stats.lost !== told.lost ||
+      this.messages.received !== told.messages ||
+      told.view.some((value, at) => value !== board[Board.viewX + at])
+    );
+  }
+
+  private report(now: number): void {
+    const { arrivals, messages } = this;
+    const { roster, pilot, board, send } = this.parts;
     send(
       writeReport({
         sequence: ++this.reports,
@@ -92,8 +126,14 @@ export class PackedLink {
         inputs: pilot.unconfirmed,
       }),
     );
-    const patience = (roster.stats.roundTripMs ?? 0) + RESEND_AFTER_MS;
-    for (const packet of messages.takeDue(now, patience, MESSAGES_PER_TICK)) send(packet);
+    this.told = {
+      wasSkipped: false,
+      wasPlaying: pilot.isPlaying,
+      newestState: arrivals.newest,
+      lost: roster.stats.lost,
+      messages: messages.received,
+      view: [board[Board.viewX]!, board[Board.viewY]!, board[Board.viewZ]!, board[Board.viewRadius]!],
+    };
   }
 
   private read(packet: Uint8Array, now: number): boolean {
