@@ -62,7 +62,9 @@
           width: 1.5,
           dash: label.startsWith("earlier") ? [4, 3] : undefined,
           spanGaps: !isTime,
-          points: isTime ? { size: 3 } : { show: true, size: 6, fill: LINE_COLOURS[at] },
+          points: isTime
+            ? { show: x.length < 200, size: 3 }
+            : { show: true, size: 6, fill: LINE_COLOURS[at] },
         })),
       ],
       hooks: { drawClear: isTime ? [shadeUnmeasured] : [], draw: [(plot) => drawLimits(plot, limits)] },

@@ -26,7 +26,11 @@ export class Generator {
   private readonly strains = new Set<string>();
   private readonly strainedSeconds = new Map<string, number>();
 
-  constructor(private readonly recorder: Recorder) {
+  constructor(private readonly recorder: Recorder) {}
+
+  /** Once bundles are built and browsers launched, which is no strain on any player. */
+  start(): void {
+    this.cpuTimes = readCpuTimes();
     this.loopDelay.enable();
   }
 

@@ -20,15 +20,16 @@ export class Recorder {
   /** For a run that ends before it has measured. */
   readonly whole = new Tally(3);
   readonly timeline: Moment[] = [];
-  readonly levels = new Map<number, Tally>();
+  /** Each is named by the most players that it had. */
+  private readonly levels = new Map<number, { players: number; tally: Tally }>();
   readonly errors = new Map<string, number>();
   /** The last whole second. */
   latest = new Tally(2);
   private second = new Tally(2);
   private moment = new Tally(2);
-  private secondsPerMoment: number;
+  private readonly secondsPerMoment: number;
   /** This second's samples wait for its end, which says how many players there were. */
-  private unsorted: [Trend, readonly number[]][] = [];
+  private readonly unsorted: [Trend, readonly number[]][] = [];
 
   /** Counts of players are grouped into levels of this width. */
   constructor(
@@ -36,6 +37,11 @@ export class Recorder {
     private readonly levelWidth: number,
   ) {
     this.secondsPerMoment = Math.ceil(expectedSeconds / MOST_MOMENTS);
+  }
+
+  /** Fewest first. */
+  get byPlayers(): { players: number; tally: Tally }[] {
+    return [...this.levels.values()].sort((a, b) => a.players - b.players);
   }
 
   counts(name: Trend | Counter): boolean {
@@ -95,9 +101,11 @@ export class Recorder {
   private sortByLevel(players: number): void {
     const unsorted = this.unsorted.splice(0);
     if (players === 0) return;
-    const level = Math.max(1, Math.round(players / this.levelWidth) * this.levelWidth);
-    if (!this.levels.has(level)) this.levels.set(level, new Tally(2));
-    for (const [name, values] of unsorted) this.levels.get(level)!.sample(name, values);
+    const key = Math.ceil(players / this.levelWidth);
+    const level = this.levels.get(key) ?? { players, tally: new Tally(2) };
+    level.players = Math.max(level.players, players);
+    this.levels.set(key, level);
+    for (const [name, values] of unsorted) level.tally.sample(name, values);
   }
 }
 

@@ -56,6 +56,7 @@ export async function runLoad(
     printProgress(
       `${mode === "hold" ? "" : "Up to "}${crowdOf(peak)} against ${target.name}. Ctrl-C ends it early.`,
     );
+    generator.start();
     const startedAt = new Date();
     const found = mode === "search" ? await search(run) : undefined;
     if (mode === "hold") await run.hold(plan.counts);

@@ -16,10 +16,15 @@ export const now = () => performance.now();
 
 /** The net worker's host. `afterDatagram` runs each time that the core has read one. */
 export function botHost(afterDatagram: (bytes: number) => void): NetHost {
-  const host = browserHost({ now, countBusySince() {} });
+  const host = browserHost({
+    now,
+    after,
+    isRerun: false,
+    arrival: (_, handler) => handler,
+    port: (_, port) => port!,
+  });
   return {
     ...host,
-    after,
     dial(transport, address, token) {
       const link =
         transport === "websocket" ? host.dial(transport, address, token) : openQuicLink(address, token);

@@ -36,11 +36,15 @@ export class PeerBot implements Bot {
 
   constructor({ module, engine }: Game, seat: Seat) {
     const { log } = this;
-    const clock = hostClock({ now, countBusySince: () => this.noteStep() });
+    const { after } = hostClock();
+    const thenNote = (action: () => void) => () => {
+      action();
+      this.noteStep();
+    };
     this.simulation = simulationServer(module, engine, {
-      clock,
+      clock: { now, after: (milliseconds, action) => after(milliseconds, thenNote(action)) },
       notify: (notice) => this.hear(notice),
-      metered: (action) => action,
+      adopt: (port) => port,
     });
 
     // The two cores share this thread, so their port is a pair of calls, put off so that neither is re-entered.
@@ -66,11 +70,7 @@ export class PeerBot implements Bot {
       }),
       linkOf("relay", seat),
       {
-        deliver: (data) =>
-          queueMicrotask(() => {
-            deliver({ data });
-            this.noteStep();
-          }),
+        deliver: (data) => queueMicrotask(thenNote(() => deliver({ data }))),
         notify({ status, error }) {
           if (error) log.error(unpackError(error).message);
           log.noteLink(status);

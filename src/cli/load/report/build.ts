@@ -65,9 +65,7 @@ export function buildReport({ run, target, drawing, startedAt, outcome, capacity
     errors: commonestFirst(recorder.errors),
     worstTabs: tabs.sort(worseFirst).slice(0, WORST_TABS).map(describeTab),
     timeline: recorder.timeline,
-    byPlayers: [...recorder.levels]
-      .sort(([a], [b]) => a - b)
-      .map(([players, tally]) => ({ players, ...outline(tally) })),
+    byPlayers: recorder.byPlayers.map(({ players, tally }) => ({ players, ...outline(tally) })),
   };
 }
 

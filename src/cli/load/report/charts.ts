@@ -54,7 +54,7 @@ export function chartsAgainstPlayers(report: LoadReport): Chart[] {
     x.map((count) => levels.find(({ players }) => players === count)?.metrics);
   return AGAINST_PLAYERS.map((metric) => {
     const lines = ["p99", "p50"].map((label) => ({ label, y: column(along(byPlayers), metric, label) }));
-    if (earlier) lines.push({ label: "earlier p99", y: column(along(earlier.byPlayers), metric, "p99") });
+    if (earlier) lines.push({ label: "earlier", y: column(along(earlier.byPlayers), metric, "p99") });
     return { ...describe(metric, report), axis: "players" as const, x, lines };
   }).filter(showsSomething);
 }

@@ -47,7 +47,7 @@ ${section("Search", "Each trial, in order. The figures above are those of the la
 ${section("Failures", "", messages(report.failures))}
 ${section("Errors", "", messages(report.errors))}
 ${section("Against the number of players", report.byPlayers.length === 1 ? "This run held one count. Stages or a search give a curve." : "", figures(againstPlayers))}
-${section("Over time", "Shaded seconds, in which players joined and settled, are not judged. Drag to zoom.", figures(overTime))}
+${section("Over time", unmeasured.length > 0 ? "Shaded seconds, in which players joined and settled, are not judged." : "", figures(overTime))}
 ${section(
   "Metrics",
   earlier ? `Compared, by p99 or by total, with the run of ${earlier.startedAt}: ${earlier.verdict}` : "",
@@ -66,7 +66,7 @@ function header(report: LoadReport): Markup {
   const cards = HEADLINES.filter((name) => name in metrics).map((name) => {
     const value = headline(metrics[name])!;
     const changed = change(value, headline(earlier?.metrics[name]));
-    return html`<div><dt>${TRENDS[name]}</dt><dd>${figure(value)} <small>ms at p99${changed && `, ${changed}`}</small></dd></div>`;
+    return html`<div><dt>${TRENDS[name]}</dt><dd>${figure(value)} <small>ms at p99</small></dd>${changed && html`<dd class="note">${changed} on the earlier run</dd>`}</div>`;
   });
   const when = `${report.startedAt.slice(0, 16).replace("T", " ")} UTC`;
   return html`<header class="${ok ? "passed" : "failed"}">

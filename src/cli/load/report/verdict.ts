@@ -30,7 +30,7 @@ function ofRun(run: Run, { problems, generator, tally }: Outcome): string {
     const [most = { tabs: 0, bots: 0 }] = recorder.timeline.toSorted(
       (a, b) => b.tabs + b.bots - a.tabs - a.bots,
     );
-    if (recorder.judged.seconds === 0) return `${crowdOf(most)} had joined.`;
+    if (recorder.judged.seconds === 0) return `The target had let in ${crowdOf(most)}.`;
     if (plan.mode === "stages") return `The target held up to ${crowdOf(most)}.`;
     return `The target held ${crowdOf(run.parts.crowd.playing)} for ${counted(tally.seconds, "second")}.`;
   }
@@ -42,11 +42,11 @@ function ofRun(run: Run, { problems, generator, tally }: Outcome): string {
 
 /** The number of players just below the first at which a threshold was missed. */
 function heldLevel({ parts: { plan, recorder } }: Run): number | undefined {
-  const levels = [...recorder.levels].sort(([a], [b]) => a - b);
-  const missedAt = levels.findIndex(([, tally]) =>
+  const levels = recorder.byPlayers;
+  const missedAt = levels.findIndex(({ tally }) =>
     plan.thresholds
       .map((threshold) => judge(threshold, tally))
       .some(({ ok, value }) => !ok && value !== null),
   );
-  return levels[missedAt - 1]?.[0];
+  return levels[missedAt - 1]?.players;
 }

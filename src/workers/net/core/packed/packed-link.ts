@@ -23,6 +23,9 @@ import { ZoneClock } from "./zone-clock.ts";
 const RESEND_AFTER_MS = 120;
 /** With a report a tick, this stays well within what a zone accepts. */
 const MESSAGES_PER_TICK = 5;
+/** None of the first is skipped: the zone is still finding the round trip, and the budget. */
+const EAGER_REPORTS = 20;
+const VIEW_WORDS = [Board.viewX, Board.viewY, Board.viewZ, Board.viewRadius];
 const MAX_U16 = 0xffff;
 
 export interface PackedLinkParts {
@@ -77,7 +80,7 @@ export class PackedLink {
   /** Once a tick: reports to the zone, and sends the messages that are due. */
   flush(now: number): void {
     const { messages, clock } = this;
-    const { roster, pilot, send } = this.parts;
+    const { roster, pilot, board, send } = this.parts;
     clock.publish();
     roster.stats.bufferMs = clock.bufferMs;
     this.entities.predictedId = pilot.id ?? -1;
@@ -85,31 +88,33 @@ export class PackedLink {
       const command = pilot.commands.shift()!;
       messages.queue(MessageKind.command, writeCommand({ player: 0, body: new PlayerBody(), command }));
     }
-    if (this.hasNews()) this.report(now);
+    const view = VIEW_WORDS.map((word) => captured(board[word]) || 0);
+    if (this.hasNews(view)) this.report(view, now);
     else this.told.wasSkipped = true;
     const patience = (roster.stats.roundTripMs ?? 0) + RESEND_AFTER_MS;
     for (const packet of messages.takeDue(now, patience, MESSAGES_PER_TICK)) send(packet);
   }
 
   /** A still watcher of a light, unbroken stream has nothing urgent to say, and a zone pays for every report. */
-  private hasNews(): boolean {
+  private hasNews(view: number[]): boolean {
     const { arrivals, told } = this;
-    const { pilot, board, roster } = this.parts;
+    const { pilot, roster } = this.parts;
     const arrived = arrivals.newest - told.newestState;
     return (
+      this.reports < EAGER_REPORTS ||
       told.wasSkipped ||
       pilot.isPlaying ||
       told.wasPlaying ||
       arrived !== 1 ||
       roster.stats.lost !== told.lost ||
       this.messages.received !== told.messages ||
-      told.view.some((value, at) => value !== board[Board.viewX + at])
+      told.view.some((value, at) => value !== view[at])
     );
   }
 
-  private report(now: number): void {
+  private report(view: number[], now: number): void {
     const { arrivals, messages } = this;
-    const { roster, pilot, board, send } = this.parts;
+    const { roster, pilot, send } = this.parts;
     send(
       writeReport({
         sequence: ++this.reports,
@@ -117,10 +122,10 @@ export class PackedLink {
         heldMs: Math.min(MAX_U16, now - arrivals.newestAt),
         runs: arrivals.runs(),
         messagesReceived: messages.received,
-        viewX: captured(board[Board.viewX]) || 0,
-        viewY: captured(board[Board.viewY]) || 0,
-        viewZ: captured(board[Board.viewZ]) || 0,
-        viewRadius: captured(board[Board.viewRadius]!),
+        viewX: view[0]!,
+        viewY: view[1]!,
+        viewZ: view[2]!,
+        viewRadius: view[3]!,
         isPlaying: pilot.isPlaying ? 1 : 0,
         newestInput: pilot.newestInput,
         inputs: pilot.unconfirmed,
@@ -132,7 +137,7 @@ export class PackedLink {
       newestState: arrivals.newest,
       lost: roster.stats.lost,
       messages: messages.received,
-      view: [board[Board.viewX]!, board[Board.viewY]!, board[Board.viewZ]!, board[Board.viewRadius]!],
+      view,
     };
   }
 
