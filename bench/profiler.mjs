@@ -10,7 +10,7 @@ const { startZone } = await importSource("src/server/zone/zone.ts");
 const { chooseGpu } = await importSource("src/cli/browser/launch.ts");
 
 const FULL = { seconds: 180, entities: 20_000, bodies: 2000, walkers: 1000 };
-const QUICK = { seconds: 25, entities: 3000, bodies: 1000, walkers: 300 };
+const QUICK = { seconds: 22, entities: 3000, bodies: 1000, walkers: 300 };
 /** A whole number of frames, steps and ticks. */
 const TURN_MS = 200;
 const WARM_UP_MS = 3000;

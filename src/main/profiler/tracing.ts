@@ -29,8 +29,10 @@ export class Tracing {
 
   private readonly ofThreads = new Map<Thread, TracedRing>();
   private readonly ended: TracedRing[] = [];
-  private readonly gpus = new Map<Runtime, GpuPasses>();
+  /** Each stops the timing of its runtime. */
+  private readonly gpus = new Map<Runtime, () => void>();
   private readonly stopWatching: () => void;
+  private gpuWriter: TraceWriter | undefined;
   private lastId = 0;
   private users = 0;
 
@@ -52,17 +54,22 @@ export class Tracing {
 
   timeGpu(runtime: Runtime): void {
     if (this.gpus.has(runtime)) return;
-    let writer: TraceWriter | undefined;
     // Made at the first result, so that an adapter without timestamps has no lane.
-    const writerOf = () => (writer ??= new TraceWriter(this.addRing(GPU_TRACK, GPU_ENTRIES).buffer));
-    this.gpus.set(runtime, new GpuPasses(runtime, writerOf));
+    const writerOf = () => (this.gpuWriter ??= new TraceWriter(this.addRing(GPU_TRACK, GPU_ENTRIES).buffer));
+    const gpu = new GpuPasses(runtime, writerOf);
+    const release = runtime.adopt({ dispose: () => this.gpus.get(runtime)?.() });
+    this.gpus.set(runtime, () => {
+      gpu.dispose();
+      release();
+      this.gpus.delete(runtime);
+    });
   }
 
   leave(): void {
     if (--this.users > 0) return;
     shared[KEY] = tracer.writer = undefined;
     this.stopWatching();
-    for (const gpu of this.gpus.values()) gpu.dispose();
+    for (const stop of this.gpus.values()) stop();
     // It fails only for a worker that has ended.
     for (const thread of this.ofThreads.keys()) thread.useShell((shell) => shell.trace(null)).catch(() => {});
   }

@@ -19,7 +19,7 @@ export interface ProfilerOptions {
 }
 
 const RING_ENTRIES = 2 ** 17;
-const REFRESH_MS = 250;
+const REFRESH_MS = 500;
 const FIGURES_MS = 1000;
 const SHORTEST_LANE_MS = 100;
 const FRAMES_IN_LANE = 4;
@@ -81,8 +81,9 @@ export class ProfilerHud {
 
   /** The last seconds as a Chrome trace, which Perfetto opens. */
   trace(): Blob {
-    this.history.update(performance.now());
-    return traceFile(this.history.since(0));
+    const now = performance.now();
+    this.history.update(now);
+    return traceFile(this.history.since(now - this.keptMs));
   }
 
   /** Removes the HUD, and stops tracing. */

@@ -24,7 +24,7 @@ function install(): void {
   const agent: Agent = {
     status: () => ({
       hasDrawn: runtimes.some(({ frame }) => frame.delta > 0),
-      threads: [...tracing.rings].map(({ name }) => name).filter((name) => !name.startsWith(GPU_TRACK)),
+      threads: [...tracing.rings].map(({ name }) => name).filter((name) => name !== GPU_TRACK),
       errors,
     }),
     tracks: (from, to) =>
