@@ -130,6 +130,21 @@ test("main is captured from a folder that the command serves, and reruns to the 
   expect((await profile(file)).report.rerun).toMatchObject({ thread: "main", matched: true });
 });
 
+test("a page that is not there is told from one that lacks the thread", async () => {
+  const run = (url, ...flags) =>
+    runSkein(["profile", url, "--output", join(temporaryFolder(), "trace.json"), ...flags]);
+  expect(await run(`${server.url}missing`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("404"),
+  });
+  expect(
+    await run(`${server.url}${query}&stall=none`, "--thread", "nett", "--seconds", "0.1", "--after", "0"),
+  ).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/no thread "nett".*physics/),
+  });
+});
+
 test.runIf(process.platform === "linux")("Ctrl-C leaves no browser and no file", async () => {
   const folder = temporaryFolder();
   const flags = ["--seconds", "600", "--after", "0", "--output", join(folder, "trace.json")];

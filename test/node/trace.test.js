@@ -156,7 +156,7 @@ test("minified functions get their source names, and a built-in's time is its ca
     native(4, "now"),
     native(5, "(idle)"),
   ];
-  const profile = { nodes, samples: [2, 4, 4, 3, 5], timeDeltas: [1000, 1000, 1000, 1000, 9000] };
+  const profile = { nodes, samples: [3, 2, 4, 4, 3, 5], timeDeltas: [9000, 1000, 1000, 1000, 1000, 9000] };
   const named = await withSourceNames(profile, async (url) => (url ? readScript(code, map) : undefined));
   expect(functionTimes(named)).toEqual([
     { name: "declared", source: "game.js:1", selfMs: 3 },

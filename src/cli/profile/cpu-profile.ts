@@ -41,11 +41,13 @@ export function functionTimes({ nodes, samples, timeDeltas }: CpuProfile): Funct
   const times = new Map<string, FunctionTime>();
   for (const [at, id] of samples.entries()) {
     const sampled = byId.get(id)!;
-    if (NOT_BUSY.has(sampled.callFrame.functionName)) continue;
+    // The first sample's time is that which the sampler took to start.
+    if (at === 0 || NOT_BUSY.has(sampled.callFrame.functionName)) continue;
     let blamed: ProfileNode | undefined = sampled;
     while (blamed !== undefined && isBuiltIn(blamed.callFrame)) blamed = parents.get(blamed.id);
     const { functionName, url, lineNumber } = (blamed ?? sampled).callFrame;
-    const name = functionName || "(anonymous)";
+    // V8 names a function twice if it is assigned twice, as Emscripten's are.
+    const name = functionName.replace(/^(.+\..+)\.\1$/, "$1") || "(anonymous)";
     const source = /^(wasm:|$)/.test(url) ? "" : `${url}:${lineNumber + 1}`;
     const time = times.get(`${name} ${source}`) ?? { name, source, selfMs: 0 };
     time.selfMs += Math.max(0, timeDeltas[at]!) / 1000;

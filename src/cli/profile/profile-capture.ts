@@ -41,12 +41,16 @@ export function profileCapture(
     throw needsOwnWorker(thread, "--worker");
   const place = request.in ?? (thread === MAIN_TRACK ? "browser" : "node");
   if (place === "browser") return inBrowser(bytes, thread, request, stop);
-  return Promise.race([inNode(capture, request), stop.then(() => undefined)]);
+  return Promise.race([stop.then(() => undefined), inNode(capture, request, stop)]);
 }
 
-async function inNode(capture: Capture, { worker, realTime }: RerunRequest): Promise<Recording> {
+async function inNode(
+  capture: Capture,
+  { worker, realTime }: RerunRequest,
+  stop: Promise<void>,
+): Promise<Recording> {
   const trace = allocateTraceRing(AGENT_RING_ENTRIES);
-  const { result, cpuProfile, script } = await rerunInNode(capture, { worker, realTime, trace });
+  const { result, cpuProfile, script } = await rerunInNode(capture, { worker, realTime, trace, stop });
   const mapped = script.sourceMap === undefined ? undefined : readScript(script.code, script.sourceMap);
   const profile = await withSourceNames(cpuProfile as CpuProfile, async (url) =>
     url === script.url ? mapped : undefined,

@@ -27,6 +27,7 @@ export interface Report {
 
 const LISTED = 10;
 const SPANS_SHOWN = 3;
+const PASSES_SHOWN = 4;
 const SLOW_FPS = 25;
 const IDLE_PERCENT = 30;
 const rounded = (number: number) => Number(number.toFixed(2));
@@ -114,7 +115,7 @@ function drawing(tracks: Track[], threads: ThreadReport[], seconds: number): str
   const isWaiting =
     fps < SLOW_FPS && threads.find(({ name }) => name === MAIN_TRACK)!.busyPercent < IDLE_PERCENT;
   const why = isWaiting ? " Main mostly waited, so the GPU or the browser is the limit." : "";
-  const shown = passes.slice(0, LISTED).map(({ name, selfMs }) => `${name} ${inMs(selfMs)}`);
+  const shown = passes.slice(0, PASSES_SHOWN).map(({ name, selfMs }) => `${name} ${inMs(selfMs)}`);
   return [
     "",
     `It drew ${fps.toFixed(1)} frames a second.${why}`,

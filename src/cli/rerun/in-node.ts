@@ -27,6 +27,8 @@ export interface NodeRerunOptions {
   realTime?: boolean;
   /** A trace ring for the thread to write to, on this process's `performance.now()` clock. */
   trace?: SharedArrayBuffer;
+  /** Ends it early, with `cancelled`. */
+  stop?: Promise<void>;
 }
 
 export interface NodeRerun {
@@ -77,7 +79,7 @@ async function runThread(
   url: string,
   name: string,
   frames: Uint8Array[],
-  { realTime = false, trace }: NodeRerunOptions,
+  { realTime = false, trace, stop = new Promise(() => {}) }: NodeRerunOptions,
 ) {
   const { port1: scope, port2 } = new MessageChannel();
   const worker = new Worker(packageFile("public/node-worker-scope.mjs"), {
@@ -99,8 +101,11 @@ async function runThread(
     return { report, cpuProfile: await ask("stop") };
   }
 
+  const stopped = stop.then(() => {
+    throw new SkeinError("cancelled", "The rerun was stopped.", "Nothing was written.");
+  });
   try {
-    return await Promise.race([run(), failed]);
+    return await Promise.race([run(), failed, stopped]);
   } finally {
     scope.close();
     await worker.terminate();

@@ -11,6 +11,7 @@ const optionsFor = (thread) => ({ type: "module", name: query.get("stall") === t
 
 const runtime = await createRuntime({
   canvas: document.querySelector("canvas"),
+  backend: query.has("stall") ? "webgl2" : "auto",
   antialias: false,
   frameBudgetMs: false,
 });
