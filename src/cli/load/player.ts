@@ -83,7 +83,8 @@ export class Player implements BodyListener, PlayerIdentity {
   watch(): void {
     const now = performance.now();
     if (this.isJoining && now - this.startedAt > JOIN_LIMIT_MS) {
-      const cause = this.lastError ?? "No Skein runtime drew a frame there, or its server sent nothing.";
+      const suspect = this.kind === "tab" ? ", or no Skein runtime drew a frame" : "";
+      const cause = this.lastError ?? `The server sent no state${suspect}.`;
       this.die(`It had not joined after ${JOIN_LIMIT_MS / 1000} seconds. ${cause}`);
     }
     if (!this.hasJoined || this.hasLeft) return;

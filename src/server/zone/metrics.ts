@@ -4,7 +4,7 @@ import { pathOf, sendText } from "../http/messages.ts";
 import type { Door } from "./door.ts";
 import type { Service } from "./peer.ts";
 
-export const METRICS_PATH = "/metrics";
+const METRICS_PATH = "/metrics";
 
 /** Fine enough for percentiles: from 0.1 ms to 2 s, each bucket a fifth wider than the last. */
 const TICK_BUCKETS = exponentialBuckets(0.0001, 1.2, 55).map((bound) => Number(bound.toPrecision(3)));

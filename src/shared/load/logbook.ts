@@ -7,7 +7,7 @@ import type { Counter, Trend } from "./metrics.ts";
 /** Out of step with the ticks of 50 ms, so that samples fall on every part of one. */
 export const POSE_SAMPLE_MS = 41;
 /** A player whose state is this old has failed, whatever its connection says. */
-export const STALE_MS = 5000;
+const STALE_MS = 5000;
 const TRIES_TO_JOIN = 3;
 const MOST_ERRORS = 20;
 const MOST_MESSAGES = 256;

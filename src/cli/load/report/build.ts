@@ -28,7 +28,7 @@ export interface Findings {
 const WORST_TABS = 10;
 
 export function buildReport({ run, target, drawing, startedAt, outcome, capacity }: Findings): LoadReport {
-  const { crowd, recorder, plan } = run.parts;
+  const { crowd, recorder, plan, servers } = run.parts;
   const { everyone } = crowd;
   const tabs = everyone.filter(({ kind }) => kind === "tab");
   const bots = everyone.filter(({ kind }) => kind === "bot");
@@ -39,7 +39,7 @@ export function buildReport({ run, target, drawing, startedAt, outcome, capacity
   return {
     format: REPORT_FORMAT,
     version: REPORT_VERSION,
-    ok: capacity ? capacity.players > 0 : outcome.problems.length === 0,
+    ok: capacity ? capacity.players > 0 && !servers.hasLostOne : outcome.problems.length === 0,
     verdict: verdictOf(run, outcome, capacity),
     problems: outcome.problems,
     startedAt: startedAt.toISOString(),
