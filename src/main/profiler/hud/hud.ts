@@ -145,7 +145,7 @@ export class ProfilerHud {
     this.ages.replaceChildren(...ageRows(channelsOf(tracks), gpuMs));
     this.summary.replaceChildren(
       element("b", "font-size:14px", `${fps.toFixed(0)} fps`),
-      ` main ${inMs(mainThreadMs.mean)}, p99 ${inMs(mainThreadMs.p99)}`,
+      ` main ${mainThreadMs.mean.toFixed(1)}, p99 ${inMs(mainThreadMs.p99)}`,
     );
   }
 

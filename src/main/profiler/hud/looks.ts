@@ -25,7 +25,7 @@ export function headings(...titles: (string | Node)[]): HTMLElement[] {
 }
 
 export function button(text: string, onClick: () => void): HTMLButtonElement {
-  const style = "padding:2px 8px;border:1px solid #ffffff30;border-radius:4px;background:#ffffff12";
+  const style = "padding:2px 6px;border:1px solid #ffffff30;border-radius:4px;background:#ffffff12";
   const made = element("button", `all:revert;${style};color:inherit;font:inherit;cursor:pointer`, text);
   made.onclick = onClick;
   return made;
