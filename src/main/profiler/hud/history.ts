@@ -1,5 +1,5 @@
 import { TraceReader } from "../../../shared/trace/trace-ring.ts";
-import { between, endOf, readEntries, type Track } from "../../../shared/trace/track.ts";
+import { between, endOf, GPU_TRACK, readEntries, type Track } from "../../../shared/trace/track.ts";
 import type { TracedRing, Tracing } from "../tracing.ts";
 
 /** The last seconds of every track. */
@@ -28,9 +28,11 @@ export class History {
     }
   }
 
-  /** A copy, of the tracks that have anything. */
+  /** A copy, of the tracks that have anything. The GPU's results are few and come late, so all of those stay. */
   since(time: number): Track[] {
     const tracks = [...this.followed.values()].map(({ track }) => track);
-    return tracks.filter(({ entries }) => entries.length > 0).map((track) => between(track, time, Infinity));
+    return tracks
+      .filter(({ entries }) => entries.length > 0)
+      .map((track) => between(track, track.name === GPU_TRACK ? 0 : time, Infinity));
   }
 }
