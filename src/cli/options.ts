@@ -1,6 +1,6 @@
 // Options and parsers that several commands share.
 
-import { existsSync, statSync } from "node:fs";
+import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import { LOOPBACK } from "../server/http/listen.ts";
@@ -13,7 +13,9 @@ import {
   type ZoneOptions,
 } from "../server/zone/options.ts";
 import { MAX_ENTITIES } from "../server/zone/source.ts";
+import { messageOf } from "../shared/errors.ts";
 import { DIALECT_NAMES, type DialectName, STANDARD_ZONE_CAPACITY } from "../shared/zone-terms.ts";
+import { partialOf } from "./write-atomically.ts";
 
 /** A parser for whole numbers. It takes `100000`, `100,000`, `100_000` and `1e5`. */
 export function wholeNumber(min: number, max: number): (text: string) => number {
@@ -41,8 +43,17 @@ function parseDecimal(text: string): number {
 export function newFile(path: string): string {
   if (!existsSync(dirname(path)))
     throw new InvalidArgumentError(`The folder ${dirname(path)} does not exist.`);
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+  const found = existsSync(path) ? statSync(path) : undefined;
+  if (path === "" || /[/\\]$/.test(path) || found?.isDirectory())
     throw new InvalidArgumentError("That is a folder.");
+  // It is replaced by a rename, which would do away with a device or a pipe.
+  if (found?.isFile() === false) throw new InvalidArgumentError("That is not a plain file.");
+  try {
+    writeFileSync(partialOf(path), "");
+    rmSync(partialOf(path));
+  } catch (error) {
+    throw new InvalidArgumentError(`It cannot be written (${messageOf(error).split(",")[0]}).`);
+  }
   return path;
 }
 

@@ -1,9 +1,11 @@
 import { rename, rm, writeFile } from "node:fs/promises";
 import { messageOf, SkeinError } from "../shared/errors.ts";
 
+export const partialOf = (path: string) => `${path}.${process.pid}.partial`;
+
 /** The file is either as it was or whole, even if the process is killed. */
 export async function writeAtomically(path: string, contents: string | Uint8Array): Promise<void> {
-  const partial = `${path}.${process.pid}.partial`;
+  const partial = partialOf(path);
   try {
     await writeFile(partial, contents, { flush: true });
     await rename(partial, path);

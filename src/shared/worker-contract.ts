@@ -52,8 +52,8 @@ export interface WorkerShell {
   /** The frames of a capture file come through `port`. It gives the `start` and `stock` of its header. */
   startCapture(port: unknown): Promise<CallResult>;
   stopCapture(): void;
-  /** For a worker that has had no call. It gives a `RerunReport`. */
-  rerun(frames: Uint8Array[], isRealTime: boolean): Promise<CallResult>;
+  /** For a worker that has had no call. It gives a `RerunReport`, and raises `pulse` while it gets on. */
+  rerun(frames: Uint8Array[], isRealTime: boolean, pulse?: Int32Array): Promise<CallResult>;
 }
 
 export function unwrapResult(result: CallResult): unknown {

@@ -4,7 +4,7 @@
 import { CALL, SETTLED } from "../shared/capture/capture-file.ts";
 import { Rerun, type RerunReport } from "../shared/capture/rerun.ts";
 import { emitted, tapping } from "../shared/capture/tap.ts";
-import { type TapeFrame, Taping } from "../shared/capture/taping.ts";
+import { CHUNK_MS, type TapeFrame, Taping } from "../shared/capture/taping.ts";
 import type { Clock } from "../shared/clock.ts";
 import type { PhysicsPort } from "../shared/physics/remote/messages.ts";
 import { Span, traceTime } from "../shared/trace/tracer.ts";
@@ -29,6 +29,7 @@ export class Outside implements Clock {
   private rerun: Rerun | undefined;
   /** Only in a rerun, where the capture calls them. */
   private readonly handlers = new Map<number, (value: unknown) => void>();
+  private secret: string | undefined;
   private nextSource = 0;
   private nextCall = 0;
   /** Raised by a snapshot. What was awaited before it is then never delivered. */
@@ -53,6 +54,11 @@ export class Outside implements Clock {
   /** Wraps the handler of something that comes from outside. `name` is that of its spans. */
   arrival<Value = void>(name: string, handler: (value: Value) => void): (value: Value) => void {
     return this.source(this.spanOf(name), handler);
+  }
+
+  /** Captures get passed around, so the text of any field with this name is left out of them. */
+  conceal(field: string): void {
+    this.secret = field;
   }
 
   /** Use what this returns in place of a port that the page has sent. `name` is that of its messages' spans. */
@@ -98,10 +104,21 @@ export class Outside implements Clock {
 
   /** With `snapshot`, the thread starts afresh from it, by its own `resume`. */
   startTaping(send: (frame: TapeFrame) => void, snapshot?: unknown[]): Promise<CallResult> | undefined {
+    let cancelFlush = () => {};
     const taping = new Taping((frame) => {
-      if (frame.isLast) tapping.tap = this.taping = undefined;
+      if (frame.isLast) {
+        tapping.tap = this.taping = undefined;
+        cancelFlush();
+      }
       send(frame);
     });
+    // A thread that goes quiet has no next event to close its chunk, and may be ended without warning.
+    const flushOften = () => {
+      cancelFlush = this.real.after(CHUNK_MS, flushOften);
+      taping.flush();
+    };
+    flushOften();
+    taping.secret = this.secret;
     tapping.tap = this.taping = taping;
     if (snapshot === undefined) return undefined;
     this.era++;
@@ -117,7 +134,12 @@ export class Outside implements Clock {
     this.taping?.close(true);
   }
 
-  startRerun(frames: Uint8Array[], isRealTime: boolean): Promise<RerunReport> {
+  /** For a thread that is about to die, so that its capture holds the event that killed it. */
+  flushTape(): void {
+    this.taping?.flush();
+  }
+
+  startRerun(frames: Uint8Array[], isRealTime: boolean, pulse?: Int32Array): Promise<RerunReport> {
     const rerun = new Rerun();
     tapping.tap = this.rerun = rerun;
     const calls = new Map<number, Promise<unknown>>();
@@ -126,17 +148,24 @@ export class Outside implements Clock {
     return rerun.play(frames, isRealTime, {
       now: traceTime,
       sleep,
+      pulse,
       deliver: (source, value) => {
         if (source === CALL) calls.set(this.nextCall, this.call(...(value as [string, unknown[]])));
-        else if (source === SETTLED) return this.patiently(calls.get(value as number));
+        else if (source === SETTLED) return this.patiently(calls, value as number);
         else this.handlers.get(source)?.(value);
       },
     });
   }
 
-  private patiently(call: Promise<unknown> | undefined): Promise<unknown> {
+  private patiently(calls: Map<number, Promise<unknown>>, number: number): Promise<unknown> {
+    const call = calls.get(number);
+    calls.delete(number);
     return new Promise((resolve) => {
-      const cancel = this.real.after(CALL_PATIENCE_MS, () => resolve(undefined));
+      const cancel = this.real.after(CALL_PATIENCE_MS, () => {
+        // The thread has parted from the capture, and each further call could cost as long.
+        calls.clear();
+        resolve(undefined);
+      });
       void Promise.resolve(call).then(resolve).then(cancel);
     });
   }

@@ -2,7 +2,7 @@
 
 import { expose } from "comlink";
 import { emitted } from "../shared/capture/tap.ts";
-import type { TapeFrame } from "../shared/capture/taping.ts";
+import { capturedAlready, type TapeFrame } from "../shared/capture/taping.ts";
 import { SkeinError } from "../shared/errors.ts";
 import { TraceWriter } from "../shared/trace/trace-ring.ts";
 import { tracer } from "../shared/trace/tracer.ts";
@@ -20,7 +20,10 @@ import { type Methods, Outside } from "./outside.ts";
  * of shared memory. It can then be captured from its start, and rerun alone. To be captured in mid-run too, it
  * has two more methods: `snapshot()` stops it and returns the arguments with which `resume` starts it again.
  */
-export type WorkerContext<Notice> = Pick<Outside, "now" | "after" | "arrival" | "port" | "isRerun"> & {
+export type WorkerContext<Notice> = Pick<
+  Outside,
+  "now" | "after" | "arrival" | "port" | "conceal" | "isRerun"
+> & {
   notify(notice: Notice): void;
 };
 
@@ -39,7 +42,10 @@ export function serveWorker<Api extends object, Notice = never>(
   create: (context: WorkerContext<Notice>) => Api | Promise<Api>,
 ): void {
   const signal = (message: WorkerSignal<Notice>) => postMessage(message);
-  const crash = (thrown: unknown) => signal({ skein: "crashed", error: packError(thrown) });
+  function crash(thrown: unknown): void {
+    outside.flushTape();
+    signal({ skein: "crashed", error: packError(thrown) });
+  }
   addEventListener("unhandledrejection", (event) => crash(event.reason));
   addEventListener("error", (event) => {
     // Reported from here, the error keeps its stack and code; the page's own event has only a message.
@@ -67,7 +73,7 @@ export function serveWorker<Api extends object, Notice = never>(
       },
       startCapture: (port) => resultOf(startCapture(outside, port as MessagePort)),
       stopCapture: () => outside.stopTaping(),
-      rerun: (frames, isRealTime) => resultOf(outside.startRerun(frames, isRealTime)),
+      rerun: (...given) => resultOf(outside.startRerun(...given)),
     };
     expose(shell);
     signal({ skein: "ready" });
@@ -83,12 +89,7 @@ function resultOf(work: Promise<unknown>): Promise<CallResult> {
 
 async function startCapture(outside: Outside, port: MessagePort) {
   const send = (frame: TapeFrame) => port.postMessage(frame, [frame.bytes.buffer]);
-  if (outside.isTaping)
-    throw new SkeinError(
-      "bad-argument",
-      "This thread is being captured already.",
-      "Stop that capture first.",
-    );
+  if (outside.isTaping) throw capturedAlready();
   if (!outside.hasBeenCalled) {
     outside.startTaping(send);
     return { start: "start-up", stock };
@@ -106,8 +107,10 @@ async function startCapture(outside: Outside, port: MessagePort) {
       throw new SkeinError("worker-timeout", problem, "Try again, or capture it from its start-up.");
     }
     await new Promise((resolve) => setTimeout(resolve, SNAPSHOT_RETRY_MS));
+    if (outside.isTaping) throw capturedAlready();
   }
-  const resumed = await outside.startTaping(send, saved as unknown[]);
-  unwrapResult(resumed!);
+  const resumed = (await outside.startTaping(send, saved as unknown[]))!;
+  if ("error" in resumed) outside.stopTaping();
+  unwrapResult(resumed);
   return { start: "snapshot", stock };
 }

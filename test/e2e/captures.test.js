@@ -21,6 +21,7 @@ async function captured(options) {
     .evaluate((all) => capture(all), { ...options, given })
     .finally(() => server?.close());
   expect(errors).toEqual([]);
+  expect(Buffer.from(base64, "base64").includes("hunter2")).toBe(false);
   return {
     page,
     base64,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { rerunInNode } from "../../src/cli/rerun/in-node.ts";
-import { decodeCapture, encodeCapture } from "../../src/shared/capture/capture-file.ts";
+import { CALL, decodeCapture, encodeCapture, encodeFrame } from "../../src/shared/capture/capture-file.ts";
 import { unpackChunk } from "../../src/shared/capture/rerun.ts";
 import { packValue, unpackValue } from "../../src/shared/capture/values.ts";
 import { Outside } from "../../src/workers/outside.ts";
@@ -86,6 +86,36 @@ test("what is no capture, or a newer one, or needs more, is refused by name", as
   );
 });
 
+test("a capture whose checksums are right, but whose events throw or hang, ends with the cause", async () => {
+  const play = async (call, timeoutSeconds) => {
+    const events = [
+      [CALL, 0, call, [], []],
+      [0, 500, null, [], []],
+    ];
+    const frames = [encodeFrame({ events, checksum: 1, isLast: true })];
+    const capture = decodeCapture(encodeCapture({ thread: "dice", start: "start-up" }, frames));
+    return rerunInNode(capture, { worker: diceWorker(), timeoutSeconds });
+  };
+  await Promise.all([
+    expect(play(7)).rejects.toEqual(refusal("bad-file", "is corrupt")),
+    expect(play(["refuseLater", []])).rejects.toEqual(refusal("worker-crashed", "threw at event 2, 0.50 s")),
+    expect(play(["spin", []], 1)).rejects.toEqual(refusal("worker-timeout", "hung")),
+  ]);
+});
+
+test("a quiet thread hands over its events unasked, without its secret, and a value inside itself does no harm", async () => {
+  const outside = new Outside(() => {});
+  outside.methods = { echo: (value) => value };
+  outside.conceal("token");
+  const frame = new Promise((resolve) => outside.startTaping(resolve));
+  const ring = { token: "hunter2" };
+  ring.left = ring.right = ring;
+  expect((await outside.call("echo", [ring])).value).toBe(ring);
+  const { events } = unpackChunk((await frame).bytes);
+  outside.stopTaping();
+  expect(events.map((event) => event[2])).toEqual([["echo", [{ token: "" }]]]);
+});
+
 test("any cut or changed byte gives whole chunks or a refusal, and is never taken for a whole file", () => {
   const property = fc.property(fc.nat(FIXTURE.length - 1), fc.nat(255), (at, flip) => {
     const bytes =
@@ -110,10 +140,16 @@ test("any value comes back from a capture as it went in, but shared memory keeps
     return unpackValue(JSON.parse(JSON.stringify(packValue(value, blobs))), blobs);
   };
   const key = fc.oneof(fc.string(), fc.constantFrom("$", "__proto__"));
-  const anything = fc.anything({ key, withBigInt: true, withMap: true, withSet: true, withTypedArray: true });
-  const isClamped = (value) => fc.stringify(value).includes("Clamped");
+  const anything = fc.anything({
+    key,
+    withBigInt: true,
+    withDate: true,
+    withMap: true,
+    withSet: true,
+    withTypedArray: true,
+  });
   fc.assert(
-    fc.property(anything, (value) => void (isClamped(value) || expect(roundTrip(value)).toEqual(value))),
+    fc.property(anything, (value) => void expect(roundTrip(value)).toEqual(value)),
     { seed: 3, numRuns: 300 },
   );
 

@@ -13,6 +13,12 @@ export function dice(context, isLoaded = false) {
       }
       return total;
     },
+    spin() {
+      for (;;);
+    },
+    refuseLater() {
+      context.after(0, () => this.refuse());
+    },
     refuse() {
       throw new RangeError("no");
     },

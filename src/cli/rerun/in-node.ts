@@ -9,6 +9,7 @@ import { wrap } from "comlink";
 import { packageFile } from "../../server/package-files.ts";
 import type { Capture } from "../../shared/capture/capture-file.ts";
 import { needsOwnWorker, type RerunReport, type RerunResult } from "../../shared/capture/rerun.ts";
+import { HUNG_SECONDS, unlessHung } from "../../shared/capture/unless-hung.ts";
 import { SkeinError } from "../../shared/errors.ts";
 import {
   unpackError,
@@ -25,6 +26,8 @@ export interface NodeRerunOptions {
   /** The worker's source file, where it was the game's own. */
   worker?: string;
   realTime?: boolean;
+  /** How long it may spend on one event. */
+  timeoutSeconds?: number;
   /** A trace ring for the thread to write to, on this process's `performance.now()` clock. */
   trace?: SharedArrayBuffer;
   /** Ends it early, with `cancelled`. */
@@ -79,7 +82,7 @@ async function runThread(
   url: string,
   name: string,
   frames: Uint8Array[],
-  { realTime = false, trace, stop = new Promise(() => {}) }: NodeRerunOptions,
+  { realTime = false, timeoutSeconds = HUNG_SECONDS, trace, stop = new Promise(() => {}) }: NodeRerunOptions,
 ) {
   const { port1: scope, port2 } = new MessageChannel();
   const worker = new Worker(packageFile("public/node-worker-scope.mjs"), {
@@ -97,8 +100,11 @@ async function runThread(
     await shell.attach(origin - performance.timeOrigin, new Int32Array(1));
     if (trace !== undefined) await shell.trace(trace);
     await ask("start");
-    const report = unwrapResult(await shell.rerun(frames, realTime)) as RerunReport;
-    return { report, cpuProfile: await ask("stop") };
+    // Raced here too, so that the watch on its pulse ends with the thread.
+    const result = await unlessHung(globalThis, timeoutSeconds, (pulse) =>
+      Promise.race([shell.rerun(frames, realTime, pulse), failed, stopped]),
+    );
+    return { report: unwrapResult(result) as RerunReport, cpuProfile: await ask("stop") };
   }
 
   const stopped = stop.then(() => {

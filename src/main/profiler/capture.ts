@@ -6,10 +6,13 @@ import type { Runtime } from "../runtime.ts";
 import { runningThreads, type Thread, watchThreads } from "../workers/threads.ts";
 import { captureMain } from "./main-capture.ts";
 
+/** The last frames of a thread that has ended may still be on their way. */
+const LAST_FRAMES_MS = 100;
+
 export interface ThreadCapture {
   /** Resolves once the thread is being captured. */
   readonly started: Promise<void>;
-  /** The bytes of a capture file. If the thread has ended meanwhile, they go nearly as far as it did. */
+  /** The bytes of a capture file. If the thread has ended meanwhile, they go nearly as far as it did. It may be called again. */
   stop(): Promise<Uint8Array<ArrayBuffer>>;
 }
 
@@ -40,12 +43,16 @@ class WorkerCapture implements ThreadCapture {
   private readonly stopWatching: () => void;
   private thread: Thread | undefined;
   private header: CaptureHeader | undefined;
+  private hasLastFrame = false;
+  private stopped: Promise<Uint8Array<ArrayBuffer>> | undefined;
+  private refuse!: (error: SkeinError) => void;
 
   constructor(private readonly name: string) {
     let begin!: (thread: Thread) => Promise<void>;
     let end!: () => void;
     this.started = new Promise((resolve, reject) => {
       begin = (thread) => this.begin(thread).then(resolve, reject);
+      this.refuse = reject;
     });
     // `stop` gives the same error, so it need not be awaited.
     this.started.catch(() => this.release());
@@ -54,22 +61,28 @@ class WorkerCapture implements ThreadCapture {
     });
     this.channel.port1.onmessage = ({ data }: MessageEvent<TapeFrame>) => {
       this.frames.push(data.bytes);
+      this.hasLastFrame = data.isLast;
       if (data.isLast) end();
     };
     this.stopWatching = watchThreads({
       onStart: (thread) => (this.thread === undefined && thread.name === name ? begin(thread) : undefined),
-      onEnd: (thread) => thread === this.thread && end(),
+      onEnd: (thread) => thread === this.thread && setTimeout(end, LAST_FRAMES_MS),
     });
     const running = [...runningThreads].find((thread) => thread.name === name);
     if (running !== undefined) void begin(running);
   }
 
-  async stop(): Promise<Uint8Array<ArrayBuffer>> {
+  stop(): Promise<Uint8Array<ArrayBuffer>> {
+    this.stopped ??= this.finish();
+    return this.stopped;
+  }
+
+  private async finish(): Promise<Uint8Array<ArrayBuffer>> {
     try {
-      if (this.thread === undefined) throw noSuchThread(this.name);
+      if (this.thread === undefined) this.refuse(noSuchThread(this.name));
       await this.started;
-      // It fails only if the thread has ended, and `ended` then resolves too.
-      this.thread.useShell((shell) => shell.stopCapture()).catch(() => {});
+      // One that has stopped by itself must not stop the next. It fails only if the thread has ended.
+      if (!this.hasLastFrame) this.thread!.useShell((shell) => shell.stopCapture()).catch(() => {});
       await this.ended;
       return encodeCapture(this.header!, this.frames);
     } finally {

@@ -1,7 +1,7 @@
 // Captures what main's channels hand to the GPU, frame by frame, with the time and the camera.
 
 import { encodeCapture } from "../../shared/capture/capture-file.ts";
-import { Taping } from "../../shared/capture/taping.ts";
+import { capturedAlready, Taping } from "../../shared/capture/taping.ts";
 import { RECORD_WORDS } from "../../shared/channel/record.ts";
 import type { Backend } from "../gpu/create-renderer.ts";
 import type { PoseLayer } from "../poses/pose-layer.ts";
@@ -33,12 +33,19 @@ export interface MainFrame {
 
 export const stampsOf = ({ frame }: PoseLayer) => [frame.now, frame.horizon, frame.blend, frame.turn];
 
+/** A channel drains into one capture only. */
+const beingCaptured = new WeakSet<Runtime>();
+
 export function captureMain(runtime: Runtime): ThreadCapture {
+  if (beingCaptured.has(runtime)) throw capturedAlready();
+  beingCaptured.add(runtime);
   const frames: Uint8Array[] = [];
   const taping = new Taping(({ bytes }) => frames.push(bytes), false);
   const tapped = new Set<PoseLayer>();
   let open: { time: number; channels: ChannelFrame[] } | undefined;
   let nextId = 0;
+  let isReleased = false;
+  let stopped: Promise<Uint8Array<ArrayBuffer>> | undefined;
 
   function tap(layer: PoseLayer): void {
     const id = nextId++;
@@ -80,22 +87,24 @@ export function captureMain(runtime: Runtime): ThreadCapture {
   });
 
   function release(): void {
+    if (isReleased) return;
+    isReleased = true;
+    beingCaptured.delete(runtime);
     stopListening();
     for (const layer of tapped) layer.drainInto = undefined;
   }
 
-  return {
-    started: Promise.resolve(),
-    async stop() {
-      const layers = runtime.layers.filter((layer) => tapped.has(layer));
-      // Where a channel has gone since the last frame, the GPU no longer holds what that frame left.
-      const isWhole = !taping.hasEnded && open?.channels.length === layers.length;
-      closeFrame();
-      release();
-      taping.close(true, isWhole ? await checksumOnGpu(runtime.renderer, layers).catch(() => null) : null);
-      return encodeCapture({ thread: "main", start: "snapshot" }, frames);
-    },
-  };
+  async function finish(): Promise<Uint8Array<ArrayBuffer>> {
+    const layers = runtime.layers.filter((layer) => tapped.has(layer));
+    // Where a channel has gone since the last frame, the GPU no longer holds what that frame left.
+    const isWhole = !taping.hasEnded && open?.channels.length === layers.length;
+    closeFrame();
+    release();
+    taping.close(true, isWhole ? await checksumOnGpu(runtime.renderer, layers).catch(() => null) : null);
+    return encodeCapture({ thread: "main", start: "snapshot" }, frames);
+  }
+
+  return { started: Promise.resolve(), stop: () => (stopped ??= finish()) };
 }
 
 function drainNoting(layer: PoseLayer, store: PoseStore): Delivery[] {

@@ -23,8 +23,9 @@ export async function rerunMain(
   const canvas = given ?? addCanvas(first?.size ?? [1, 1]);
   const camera = new PerspectiveCamera();
   const backend = first?.backend === "webgl2" ? "webgl2" : "auto";
-  const runtime = await createRuntime({ canvas, camera, backend, frameBudgetMs: false });
+  let runtime: Runtime | undefined;
   try {
+    runtime = await createRuntime({ canvas, camera, backend, frameBudgetMs: false });
     runtime.scene.add(new HemisphereLight(0xffffff, 0x334455, 2.5));
     const stage = new MainStage(runtime);
     const sleep = (milliseconds: number) => new Promise<void>((resolve) => setTimeout(resolve, milliseconds));
@@ -43,7 +44,7 @@ export async function rerunMain(
       partedBy: null,
     };
   } finally {
-    await runtime.dispose();
+    await runtime?.dispose();
     if (given === undefined) canvas.remove();
   }
 }

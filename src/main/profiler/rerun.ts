@@ -1,5 +1,6 @@
 import { decodeCapture } from "../../shared/capture/capture-file.ts";
 import { needsOwnWorker, type RerunReport, type RerunResult } from "../../shared/capture/rerun.ts";
+import { HUNG_SECONDS, unlessHung } from "../../shared/capture/unless-hung.ts";
 import { type CallResult, unwrapResult } from "../../shared/worker-contract.ts";
 import { startWorker } from "../workers/start-worker.ts";
 import { rerunMain } from "./main-rerun.ts";
@@ -10,6 +11,8 @@ export interface RerunOptions {
   worker?: () => Worker;
   /** Default false: as fast as it goes. */
   realTime?: boolean;
+  /** How long a worker may spend on one event. Default 60; give `Infinity` to stop it in a debugger. */
+  timeoutSeconds?: number;
   /** For a capture of main. Default: one of the captured size, added to the page meanwhile. */
   canvas?: HTMLCanvasElement;
 }
@@ -18,7 +21,7 @@ export interface RerunOptions {
 export async function rerunCapture(bytes: Uint8Array, options: RerunOptions = {}): Promise<RerunResult> {
   const { header, frames, flaw } = decodeCapture(bytes);
   const { thread: name, start, stock = "" } = header;
-  const { realTime = false, canvas } = options;
+  const { realTime = false, timeoutSeconds = HUNG_SECONDS, canvas } = options;
   const known = { thread: name, start, flaw };
   if (name === "main") return { ...known, ...(await rerunMain(frames, realTime, canvas)) };
 
@@ -26,7 +29,9 @@ export async function rerunCapture(bytes: Uint8Array, options: RerunOptions = {}
   if (create === undefined) throw needsOwnWorker(name, 'the "worker" option');
   const worker = await startWorker({ name, create });
   try {
-    const result = await worker.useShell<CallResult>((shell) => shell.rerun(frames, realTime));
+    const result = await unlessHung(globalThis, timeoutSeconds, (pulse) =>
+      worker.useShell<CallResult>((shell) => shell.rerun(frames, realTime, pulse)),
+    );
     return { ...known, ...(unwrapResult(result) as RerunReport) };
   } finally {
     worker.dispose();

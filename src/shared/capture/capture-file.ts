@@ -108,11 +108,19 @@ export function decodeCapture(bytes: Uint8Array, name = "The capture"): Capture 
 export function readChunk(frame: Uint8Array): Chunk & { blobs: Uint8Array[] } {
   const [outline, ...blobs] = splitParts(frame, MOST_PARTS);
   const { events, checksum, isLast }: Chunk = JSON.parse(fromUtf8(outline!));
-  const isEvent = ([source, at, , nows, inputs]: CapturedEvent) =>
-    Number.isInteger(source) && Number.isFinite(at) && nows.every(Number.isFinite) && Array.isArray(inputs);
+  const isEvent = ([source, at, value, nows, inputs]: CapturedEvent) =>
+    Number.isInteger(source) &&
+    (source !== CALL || isCall(value)) &&
+    Number.isFinite(at) &&
+    nows.every(Number.isFinite) &&
+    Array.isArray(inputs);
   if (!events.every(isEvent) || !Number.isInteger(checksum ?? 0))
     throw new RangeError("a chunk makes no sense");
   return { events, checksum, isLast: isLast === true, blobs };
+}
+
+function isCall(value: unknown): boolean {
+  return Array.isArray(value) && typeof value[0] === "string" && Array.isArray(value[1]);
 }
 
 function readHeader(frame: Uint8Array): CaptureHeader {

@@ -20,7 +20,7 @@ export class OutputHash {
 
   add(value: unknown): void {
     // New shared memory follows how quickly the reader keeps up, and is no result of the thread's.
-    if (!holdsShared(value)) this.hash = mix(this.hash, crc32(toUtf8(JSON.stringify(value, plain) ?? "")));
+    if (!holdsShared(value)) this.hash = mix(this.hash, crc32(toUtf8(textOf(value))));
   }
 
   /** By id and in no order, since a writer that starts from a snapshot gives out other slots. */
@@ -52,10 +52,20 @@ function holdsShared(value: unknown, depth = 0): boolean {
   );
 }
 
+function textOf(value: unknown): string {
+  try {
+    return JSON.stringify(value, plain) ?? "";
+  } catch {
+    // A message may lie inside itself, and a capture must not fail the code that sends it.
+    return "";
+  }
+}
+
 function plain(key: string, value: unknown): unknown {
   // A stack names the address that the code was served from.
   if (key === "stack") return undefined;
   if (ArrayBuffer.isView(value)) return crc32(bytesOf(value));
+  if (value instanceof ArrayBuffer) return crc32(new Uint8Array(value));
   if (value instanceof Map || value instanceof Set) return [...value];
   return typeof value === "bigint" ? String(value) : value;
 }

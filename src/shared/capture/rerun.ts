@@ -33,10 +33,14 @@ export interface RerunHost {
   deliver(source: number, value: unknown, at: number): unknown;
   /** Awaited after each event, and not counted as busy. */
   rest?(): unknown;
+  /** Shared memory, raised while the rerun gets on, so that another thread can tell that it hangs. */
+  pulse?: Int32Array;
 }
 
 /** More than the longest chain of promises that one event sets off in any of Skein's threads. */
 const PROMISE_TURNS = 24;
+/** A long wait is taken in parts, each with a pulse. */
+const LONGEST_SLEEP_MS = 250;
 
 /** Gives a thread what a capture holds, in place of the outside world. */
 export class Rerun implements Tap {
@@ -78,11 +82,19 @@ export class Rerun implements Tap {
       const { events, checksum } = unpackChunk(frame);
       for (const [source, at, value, nows, inputs] of events) {
         first ??= at;
-        const early = at - first - (host.now() - began);
-        if (isRealTime && early >= 1) await host.sleep(early);
+        for (;;) {
+          if (host.pulse) Atomics.add(host.pulse, 0, 1);
+          const early = at - first - (host.now() - began);
+          if (!isRealTime || early < 1) break;
+          await host.sleep(Math.min(early, LONGEST_SLEEP_MS));
+        }
         [this.time, this.nows, this.inputs] = [at, nows.reverse(), inputs.reverse()];
         const start = host.now();
-        await host.deliver(source, value, at);
+        try {
+          await host.deliver(source, value, at);
+        } catch (cause) {
+          throw threwAt(report.events + 1, (at - first) / 1000, cause);
+        }
         for (let turns = 0; turns < PROMISE_TURNS; turns++) await undefined;
         report.busySeconds += (host.now() - start) / 1000;
         report.seconds = (at - first) / 1000;
@@ -96,6 +108,15 @@ export class Rerun implements Tap {
     const matched = report.expected === null ? null : checksum === report.expected;
     return { ...report, checksum, matched, partedBy: matched === false ? report.partedBy : null };
   }
+}
+
+function threwAt(event: number, seconds: number, cause: unknown): SkeinError {
+  return new SkeinError(
+    "worker-crashed",
+    `The thread threw at event ${event}, ${seconds.toFixed(2)} s into the capture: ${messageOf(cause).replace(/\.$/, "")}.`,
+    "If the original did not, check that this is the code that was captured, or capture it again.",
+    { cause },
+  );
 }
 
 export function needsOwnWorker(thread: string, how: string): SkeinError {

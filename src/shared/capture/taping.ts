@@ -1,12 +1,13 @@
 import type { DirtySlots } from "../channel/dirty-slots.ts";
 import type { Segment } from "../channel/segment.ts";
+import { SkeinError } from "../errors.ts";
 import { type CapturedEvent, encodeFrame, MAX_CAPTURE_BYTES } from "./capture-file.ts";
 import { OutputHash } from "./output-hash.ts";
 import type { Tap } from "./tap.ts";
 import { packValue } from "./values.ts";
 
 /** A chunk is closed this often, so that little is lost if the thread dies. */
-const CHUNK_MS = 500;
+export const CHUNK_MS = 500;
 const CHUNK_ENTRIES = 20_000;
 /** It stops by itself past this, with room left in the file for one more chunk. */
 const FULL_BYTES = MAX_CAPTURE_BYTES / 2;
@@ -20,6 +21,8 @@ export interface TapeFrame {
 export class Taping implements Tap {
   readonly isRerun = false;
   hasEnded = false;
+  /** The name of a field whose text is not written down. */
+  secret: string | undefined;
   private readonly hash = new OutputHash();
   private events: CapturedEvent[] = [];
   private blobs: Uint8Array[] = [];
@@ -35,8 +38,7 @@ export class Taping implements Tap {
   /** Before the thread handles it. */
   event(source: number, at: number, value: unknown): void {
     const first = this.events[0];
-    if (first !== undefined && (at - first[1] >= CHUNK_MS || this.entries >= CHUNK_ENTRIES))
-      this.close(this.bytes >= FULL_BYTES);
+    if (first !== undefined && (at - first[1] >= CHUNK_MS || this.entries >= CHUNK_ENTRIES)) this.flush();
     if (!this.hasEnded) this.events.push([source, at, this.pack(value), [], []]);
   }
 
@@ -58,6 +60,11 @@ export class Taping implements Tap {
     this.hash.addBatch(dirty, segments);
   }
 
+  /** Between events. It hands over those that no chunk holds yet. */
+  flush(): void {
+    if (this.events.length > 0) this.close(this.bytes >= FULL_BYTES);
+  }
+
   /** Between events. */
   close(isLast: boolean, checksum = this.isHashed ? this.hash.checksum : null): void {
     if (this.hasEnded) return;
@@ -72,6 +79,10 @@ export class Taping implements Tap {
 
   private pack(value: unknown): unknown {
     this.entries++;
-    return packValue(value, this.blobs);
+    return packValue(value, this.blobs, this.secret);
   }
+}
+
+export function capturedAlready(): SkeinError {
+  return new SkeinError("bad-argument", "This thread is being captured already.", "Stop that capture first.");
 }

@@ -6,12 +6,16 @@ import { bytesOf } from "../parts.ts";
 const VIEWS = {
   Int8Array,
   Uint8Array,
+  Uint8ClampedArray,
   Int16Array,
   Uint16Array,
   Int32Array,
   Uint32Array,
   Float32Array,
   Float64Array,
+  BigInt64Array,
+  BigUint64Array,
+  DataView,
 };
 type ViewName = keyof typeof VIEWS;
 const MAX_DEPTH = 64;
@@ -21,21 +25,35 @@ export function isShared(value: object): boolean {
   return (ArrayBuffer.isView(value) ? value.buffer : value) instanceof SharedArrayBuffer;
 }
 
-/** A copy, whose bytes are added to `blobs`. What no thread could use in a rerun, such as a port, is left out. */
-export function packValue(value: unknown, blobs: Uint8Array[], depth = 0): unknown {
+/**
+ * A copy, whose bytes are added to `blobs`. Left out are the text of any field named `secret`, a value that lies
+ * inside itself, and what no thread could use in a rerun, such as a port.
+ */
+export function packValue(
+  value: unknown,
+  blobs: Uint8Array[],
+  secret?: string,
+  around: unknown[] = [],
+): unknown {
   const tagged = (...parts: unknown[]) => ({ $: parts });
-  const packAll = (values: Iterable<unknown>) =>
-    Array.from(values, (inner) => packValue(inner, blobs, depth + 1));
+  const pack = (inner: unknown) => {
+    around.push(value);
+    const packed = packValue(inner, blobs, secret, around);
+    around.pop();
+    return packed;
+  };
+  const packAll = (values: Iterable<unknown>) => Array.from(values, pack);
   if (typeof value === "number")
     return Number.isFinite(value) && !Object.is(value, -0)
       ? value
       : tagged("number", Object.is(value, -0) ? "-0" : String(value));
   if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
   if (typeof value === "bigint") return tagged("bigint", String(value));
-  if (typeof value !== "object" || depth > MAX_DEPTH) return tagged();
+  if (typeof value !== "object" || around.length > MAX_DEPTH || around.includes(value)) return tagged();
   if (Array.isArray(value)) return packAll(value);
   if (value instanceof SharedArrayBuffer) return tagged("shared", value.byteLength);
   if (value instanceof ArrayBuffer) return tagged("buffer", blobs.push(new Uint8Array(value.slice())) - 1);
+  if (value instanceof Date) return tagged("date", pack(value.getTime()));
   if (value instanceof Map) return tagged("map", packAll(value));
   if (value instanceof Set) return tagged("set", packAll(value));
 
@@ -45,7 +63,10 @@ export function packValue(value: unknown, blobs: Uint8Array[], depth = 0): unkno
   if (view && isShared(value)) return tagged("sharedView", value.byteLength, view);
   if (view) return tagged("view", blobs.push(new Uint8Array(bytesOf(value))) - 1, view);
   if (Object.getPrototypeOf(value) !== Object.prototype) return tagged();
-  const entries = Object.entries(value).map(([key, inner]) => [key, packValue(inner, blobs, depth + 1)]);
+  const entries = Object.entries(value).map(([key, inner]) => [
+    key,
+    key === secret && typeof inner === "string" ? "" : pack(inner),
+  ]);
   return "$" in value ? tagged("object", entries) : Object.fromEntries(entries);
 }
 
@@ -63,6 +84,7 @@ export function unpackValue(packed: unknown, blobs: readonly Uint8Array[], depth
   if (tag === undefined) return undefined;
   if (tag === "number") return Number(content);
   if (tag === "bigint") return BigInt(content);
+  if (tag === "date") return new Date(unpack(content) as number);
   if (tag === "map") return new Map(unpack(content) as [unknown, unknown][]);
   if (tag === "set") return new Set(unpack(content) as unknown[]);
   if (tag === "object") return objectOf(content);
@@ -74,5 +96,5 @@ export function unpackValue(packed: unknown, blobs: readonly Uint8Array[], depth
     : new Uint8Array(blobs[content]!.subarray()).buffer;
   if (tag === "shared" || tag === "buffer") return buffer;
   if (!Object.hasOwn(VIEWS, view)) throw new RangeError("a value is of no known kind");
-  return new VIEWS[view](buffer as ArrayBuffer);
+  return new (VIEWS[view] as new (buffer: ArrayBufferLike) => ArrayBufferView)(buffer);
 }

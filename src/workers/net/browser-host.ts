@@ -5,7 +5,7 @@ import type { WorkerContext } from "../serve.ts";
 import type { Link, NetHost } from "./core/host.ts";
 import { openWebSocket, openWebTransport } from "./links.ts";
 
-type Context = Omit<WorkerContext<never>, "notify">;
+type Context = Omit<WorkerContext<never>, "notify" | "conceal">;
 type Outcome<Value> = { value: Value } | { failure: string };
 
 /** The net core's host in a browser worker. In a rerun it opens nothing: the capture says what came. */

@@ -12,6 +12,7 @@ export type { NetExtensions };
 /** Makes this worker Skein's net worker. Pass a function that starts it as `connectZone`'s `worker`. */
 export function serveNet(extensions: NetExtensions = {}): void {
   serveWorker<NetApi & { snapshot(): [Handover]; resume(handover: Handover): void }, NetNotice>((context) => {
+    context.conceal("token");
     let client: ZoneClient;
     return {
       open(settings) {

@@ -11,6 +11,7 @@ type Start = [settings: LinkSettings, port: PhysicsPort, linksSoFar?: number];
 
 declareStock("relay");
 serveWorker<RelayNetApi & { snapshot(): Start; resume(...start: Start): void }, RelayNetNotice>((context) => {
+  context.conceal("token");
   let client: RelayClient;
   let opened: Start;
 

@@ -15,7 +15,7 @@ const pause = () => new Promise((resolve) => setTimeout(resolve, 20));
 /** Each opens a feature, and gives `act`, which does a little, and `progress`, which grows as the thread works. */
 const SCENES = {
   async zone(runtime, url) {
-    const zone = await connectZone(runtime, url);
+    const zone = await connectZone(runtime, url, { token: "hunter2" });
     const player = zone.play();
     const live = new Set();
     zone.on("entities", ({ removed, spawned }) => {
@@ -46,7 +46,7 @@ const SCENES = {
   },
 
   async game(runtime, relay) {
-    const game = await openSimulation(runtime, { worker: brawlWorker, relay });
+    const game = await openSimulation(runtime, { worker: brawlWorker, relay, token: "hunter2" });
     await game.whenPlaying();
     const isSound = async () => game.status.state === "playing" && (await game.state()).throws.get(1) > 0;
     return { act: () => game.send({ speed: 9 * Math.random() }), progress: () => game.steps / 3, isSound };
@@ -87,7 +87,8 @@ Object.assign(globalThis, {
     capture ??= captureThread(thread, { runtime });
     await capture.started;
     await work(runtime, scene);
-    const bytes = await capture.stop();
+    const [bytes, again] = await Promise.all([capture.stop(), capture.stop()]);
+    if (again !== bytes) errors.push("A second stop gave other bytes.");
     await runtime.dispose();
     return { errors, base64: bytes.toBase64() };
   },
