@@ -111,7 +111,10 @@ test("a quiet thread hands over its events unasked, without its secret, and a va
   const ring = { token: "hunter2" };
   ring.left = ring.right = ring;
   expect((await outside.call("echo", [ring])).value).toBe(ring);
-  const { events } = unpackChunk((await frame).bytes);
+  const { frames } = decodeCapture(
+    encodeCapture({ thread: "echo", start: "start-up" }, [(await frame).bytes]),
+  );
+  const { events } = unpackChunk(frames[0]);
   outside.stopTaping();
   expect(events.map((event) => event[2])).toEqual([["echo", [{ token: "" }]]]);
 });

@@ -24,6 +24,8 @@ describe("bad input is refused before anything starts", () => {
     [["ws://127.0.0.1:1/relay", "--bots", "1"], /is a relay.*--module/],
     [["--compare", "package.json"], /not a whole JSON report/],
     [["--scenario", "vitest.none.js"], /no such file/],
+    [["--report", "package.json/load.html"], /cannot be written/],
+    [["--report", "load.json", "--output", "./load.json"], /would overwrite/],
   ])("%j", async (args, message) => {
     const { code, stdout, stderr } = await runSkein(["load", ...args]);
     expect([code, stdout]).toEqual([2, ""]);
@@ -41,6 +43,21 @@ test("a scenario or an earlier report of the wrong shape is named", async () => 
   expect([scenario.code, report.code]).toEqual([2, 2]);
   expect(scenario.stderr).toMatch(/scenario\.ts: stages\[0\]: .*"bot"/);
   expect(report.stderr).toContain("version 2");
+});
+
+test("a token in an address stays out of the report, and a --metrics that gives none is refused", async () => {
+  const zone = await zoneWith({ webtransport: false });
+  const nowhere = new URL("/nowhere?token=hunter2", zone.websocket).href;
+  const [{ report }, metrics] = await Promise.all([
+    load(nowhere, "--bots", "1", "--seconds", "1"),
+    runSkein(["load", zone.websocket, "--bots", "1", "--metrics", zone.shardsUrl]),
+  ]);
+  expect(report.failures[0].message).toContain("/nowhere did not open");
+  expect(JSON.stringify(report)).not.toContain("hunter2");
+  expect([metrics.code, metrics.stderr]).toEqual([
+    1,
+    expect.stringContaining("does not answer with the metrics"),
+  ]);
 });
 
 test("bots measure a simulated link over WebTransport, and each threshold is judged by itself", async () => {

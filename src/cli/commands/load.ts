@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { MAX_PEERS } from "../../server/relay/limits.ts";
 import { parseCertHash } from "../../shared/cert-hash.ts";
@@ -100,6 +101,7 @@ export function loadCommand(): Command {
 async function load(target: string | undefined, flags: Flags, command: Command): Promise<void> {
   if (flags.certHash !== undefined) parseCertHash(flags.certHash);
   if (target?.includes("://")) refuseServerFlags(command);
+  refuseOverwriting(flags);
   const stopping = new AbortController();
   void interrupted().then(() => stopping.abort());
   const [{ makePlan }, { runLoad }, { readEarlier }, { htmlReport }, { summaryOf }] = await Promise.all([
@@ -123,6 +125,14 @@ async function load(target: string | undefined, flags: Flags, command: Command):
   });
   // A scenario may have left timers or sockets of its own.
   process.stdout.write("", () => process.exit());
+}
+
+/** `--output` may replace the file of `--compare`, which has been read by then. */
+function refuseOverwriting({ report, output, compare }: Flags): void {
+  if (report === undefined || ![output, compare].some((path) => path && resolve(path) === resolve(report)))
+    return;
+  const problem = `The HTML report would overwrite the JSON report ${report}.`;
+  throw new SkeinError("bad-argument", problem, "Give another --report.");
 }
 
 function refuseServerFlags(command: Command): void {

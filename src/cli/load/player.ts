@@ -6,6 +6,7 @@ import type { Recorder } from "./recorder.ts";
 import type { PlayerIdentity, PlayerKind, Scenario } from "./scenario.ts";
 import { virtualPlayer } from "./script.ts";
 import { Tally } from "./tally.ts";
+import { withoutSecrets } from "./wording.ts";
 
 const JOIN_LIMIT_MS = 60_000;
 /** Readings come each second, so this long without one is a stall. */
@@ -127,12 +128,12 @@ export class Player implements BodyListener, PlayerIdentity {
 
   private fail(reason: string): void {
     if (this.failure !== undefined) return;
-    this.failure = reason;
+    this.failure = withoutSecrets(reason);
     this.recorder.count("failed", 1, this.kind);
   }
 
   private record({ samples = {}, counts = {}, errors = [] }: Partial<Reading>): void {
-    this.recorder.take(this.kind, { samples, counts, errors });
+    this.recorder.take(this.kind, { samples, counts, errors: errors.map(withoutSecrets) });
     if (this.kind !== "tab") return;
     for (const name of OWN_TRENDS) if (this.recorder.counts(name)) this.own.sample(name, samples[name] ?? []);
     if (this.recorder.isMeasuring) this.own.count("stalls", counts.stalls ?? 0);

@@ -1,4 +1,4 @@
-import { messageOf } from "../../shared/errors.ts";
+import { messageOf, SkeinError } from "../../shared/errors.ts";
 import type { Seat } from "../../shared/load/contract.ts";
 import { printProgress } from "../output.ts";
 import { BotFleet } from "./bots/bot-fleet.ts";
@@ -49,6 +49,14 @@ export async function runLoad(
     if (peak.bots > 0) fleets.bot = await BotFleet.open({ game, transport: request.transport, ...watchers });
     if (peak.tabs > 0) fleets.tab = await TabFleet.open({ ...request, game, target, ...watchers });
     const servers = await ServerWatch.open(target.metricsUrls, recorder);
+    if (request.metrics !== undefined && servers.isEmpty) {
+      const problem = `${request.metrics} does not answer with the metrics of a zone or a relay.`;
+      throw new SkeinError(
+        "connect-failed",
+        problem,
+        "Give the address of its /metrics, or leave --metrics out.",
+      );
+    }
     const progress = new Progress();
     const sources = [...Object.values(fleets), servers];
     const run = new Run({ plan, crowd, servers, progress, sources, signal, ...watchers });

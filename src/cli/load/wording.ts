@@ -21,3 +21,8 @@ export function figure(value: number): string {
 export function printable(text: string): string {
   return text.replace(/\p{Cc}+/gu, " ");
 }
+
+/** Reports get passed around, and an address in a message may hold a token or a password. */
+export function withoutSecrets(text: string): string {
+  return text.replace(/\b((?:ws|http)s?:\/\/)(?:[^\s/@]*@)?([^\s?#]*)(?:[?#][^\s"')]*)?/gi, "$1$2");
+}

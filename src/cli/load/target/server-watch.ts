@@ -24,6 +24,10 @@ export class ServerWatch {
     );
   }
 
+  get isEmpty(): boolean {
+    return this.servers.length === 0;
+  }
+
   /** One that answered at the start did not answer when last asked. */
   get hasLostOne(): boolean {
     return this.servers.some((server) => server.isLost);
