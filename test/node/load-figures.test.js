@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { Player } from "../../src/cli/load/player.ts";
+import { Recorder } from "../../src/cli/load/recorder.ts";
 import { nextTrial } from "../../src/cli/load/search.ts";
 import { Tally } from "../../src/cli/load/tally.ts";
 import { judge, parseThreshold } from "../../src/cli/load/thresholds.ts";
@@ -77,3 +79,14 @@ test.each([0, 1, 37, 124, 125, 1234, 1999, 2000])(
     expect(passed).toBeGreaterThanOrEqual(0.95 * capacity);
   },
 );
+
+test("a tab that had joined, and whose page starts afresh, has failed", async () => {
+  const player = new Player(0, "tab", new Recorder(1, 1), undefined);
+  await player.start({ start: async () => ({ machine: "here" }) }, Promise.resolve({}));
+  const log = new Logbook(0);
+  log.join(1);
+  player.hear(log.take());
+  expect(player.isPlaying).toBe(true);
+  player.hear(new Logbook(0).take());
+  expect(player.failure).toMatch(/reloaded or left/);
+});

@@ -111,6 +111,19 @@ test("a scenario seats and scripts each player through its stages, in Node where
   expect(code).toBe(0);
 });
 
+test("a scenario that logs, leaves a call unawaited and catches in a loop still gets its report", async () => {
+  const zone = await zoneWith({ webtransport: false });
+  const scenario = scenarioFile(`export default {
+    async script(player) {
+      console.log("joined");
+      player.move([1]);
+      for (;;) await player.sleep(0.1).catch(() => {});
+    },
+  };`);
+  const { report } = await load(zone.websocket, "--bots", "1", "--seconds", "1", "--scenario", scenario);
+  expect(report.errors).toEqual([{ message: expect.stringMatching(/did not catch: move takes/), count: 1 }]);
+});
+
 test("a search finds the count at which the zone is full", async () => {
   const zone = await zoneWith({ maxClients: 2, webtransport: false });
   const { code, report } = await load(

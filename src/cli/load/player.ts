@@ -74,6 +74,8 @@ export class Player implements BodyListener, PlayerIdentity {
       this.hasJoined = true;
       void this.runScript(this.body);
     }
+    // A new page has a new probe, which would report nothing amiss of a game that is no longer there.
+    if (this.hasJoined && !reading.hasJoined) this.fail("Its page was reloaded or left.");
     // One that has been in stays, so that the age of its poses goes on telling of the trouble.
     if (reading.failure === undefined) return;
     if (this.hasJoined) this.fail(reading.failure);

@@ -10,6 +10,8 @@ import { Scratch } from "./scratch.ts";
 
 const MAX_MODULE_BYTES = 16 * 2 ** 20;
 const SHAPE = "Export { stages, thresholds, player, script } as its default; each is optional.";
+/** Standard output is the report's. */
+const CONSOLE = 'const scenarioConsole = new (require("node:console").Console)(process.stderr);';
 
 const action = z.custom((value) => typeof value === "function", "expected a function").optional();
 const SCENARIO = z.strictObject({
@@ -45,8 +47,14 @@ export async function readScenario(path: string): Promise<Scenario> {
     platform: "node",
     sourcemap: false,
     // It runs from another folder, and must find its files and packages as if it did not.
-    define: { "import.meta.url": url, "import.meta.dirname": JSON.stringify(dirname(resolve(path))) },
-    banner: { js: `const require = process.getBuiltinModule("node:module").createRequire(${url});` },
+    define: {
+      console: "scenarioConsole",
+      "import.meta.url": url,
+      "import.meta.dirname": JSON.stringify(dirname(resolve(path))),
+    },
+    banner: {
+      js: `const require = process.getBuiltinModule("node:module").createRequire(${url}); ${CONSOLE}`,
+    },
   });
   const scratch = new Scratch();
   const exported = await import(pathToFileURL(scratch.write("scenario.mjs", files.get("scenario.js")!)).href)

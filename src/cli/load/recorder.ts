@@ -48,7 +48,10 @@ export class Recorder {
     return this.isMeasuring || ALWAYS_COUNTED.has(name);
   }
 
-  take(kind: PlayerKind, { samples, counts, errors }: Pick<Reading, "samples" | "counts" | "errors">): void {
+  take(
+    kind: PlayerKind | undefined,
+    { samples, counts, errors }: Pick<Reading, "samples" | "counts" | "errors">,
+  ): void {
     for (const [name, values] of Object.entries(samples)) this.sample(name as Trend, values, kind);
     for (const [name, amount] of Object.entries(counts)) this.count(name as Counter, amount, kind);
     for (const text of errors) {
@@ -62,7 +65,7 @@ export class Recorder {
     if (this.isMeasuring) this.unsorted.push([name, values]);
   }
 
-  count(name: Counter, amount: number, kind: PlayerKind): void {
+  count(name: Counter, amount: number, kind?: PlayerKind): void {
     this.eachTally(name, kind, (tally, key) => tally.count(key, amount));
   }
 

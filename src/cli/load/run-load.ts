@@ -15,7 +15,7 @@ import { search } from "./search.ts";
 import { TabFleet } from "./tabs/tab-fleet.ts";
 import { ServerWatch } from "./target/server-watch.ts";
 import { openTarget, serverAddress, type Target } from "./target/target.ts";
-import { crowdOf } from "./wording.ts";
+import { crowdOf, withoutSecrets } from "./wording.ts";
 
 /** Points on a chart against the number of players. */
 const LEVELS = 25;
@@ -35,6 +35,7 @@ export async function runLoad(
     mode === "search" ? TRIALS * seconds : seconds,
     mode === "hold" ? 1 : levelWidth,
   );
+  if (request.scenario !== undefined) countStrayErrors(recorder);
   const generator = new Generator(recorder);
   const fleets: CrowdParts["fleets"] = {};
   const target = await openTarget(request, plan);
@@ -79,6 +80,16 @@ export async function runLoad(
     await Promise.all(Object.values(fleets).map((fleet) => fleet.close()));
     await target.close();
   }
+}
+
+/** A scenario's own timer, or a call that it did not await, must not end the run and lose its report. */
+function countStrayErrors(recorder: Recorder): void {
+  process.on("uncaughtException", (error) => {
+    // That is how a call ends when its player leaves.
+    if (error?.name === "AbortError") return;
+    const errors = [withoutSecrets(`The scenario did not catch: ${messageOf(error)}`)];
+    recorder.take(undefined, { samples: {}, counts: { errors: 1 }, errors });
+  });
 }
 
 function seating(request: LoadRequest, { scenario }: Plan, target: Target): CrowdParts["seatOf"] {

@@ -5,6 +5,7 @@ import type { Body, PageControls } from "./fleet.ts";
 import type { PlayerIdentity, VirtualPlayer } from "./scenario.ts";
 
 const TAP_SECONDS = 0.05;
+const GONE_MS = 1000;
 const MAX_BUTTONS = 0xffff;
 
 /** A player as its script has it. `signal` aborts when it leaves. */
@@ -13,21 +14,33 @@ export function virtualPlayer(
   body: Body,
   signal: AbortSignal,
 ): VirtualPlayer {
-  async function act<Result>(...action: Action): Promise<Result> {
-    signal.throwIfAborted();
-    return body.act(action) as Promise<Result>;
+  /** Once the player has left, every call fails as aborted, whatever became of its body. */
+  async function whilePresent<Result>(call: () => Promise<Result>): Promise<Result> {
+    // Failing at once would let a script that catches in a loop starve the command of every other turn.
+    if (signal.aborted) await sleep(GONE_MS, undefined, { ref: false });
+    try {
+      signal.throwIfAborted();
+      return await call();
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error;
+    }
   }
 
-  function page(): PageControls {
-    signal.throwIfAborted();
-    if (body.page) return body.page;
-    throw new Error("A bot has no page. Check player.kind before evaluate, press or click.");
+  const act = <Result>(...action: Action) => whilePresent(() => body.act(action) as Promise<Result>);
+  const wait = (seconds: number) => whilePresent(() => sleep(1000 * seconds, undefined, { signal }));
+
+  function onPage<Result>(use: (page: PageControls) => Promise<Result>): Promise<Result> {
+    return whilePresent(() => {
+      if (body.page) return use(body.page);
+      throw new Error("A bot has no page. Check player.kind before evaluate, press or click.");
+    });
   }
 
   return {
     index,
     kind,
-    sleep: (seconds) => sleep(1000 * seconds, undefined, { signal }),
+    sleep: wait,
     async move(direction, buttons = 0) {
       const isDirection =
         Array.isArray(direction) && direction.length === 3 && direction.every(Number.isFinite);
@@ -39,14 +52,14 @@ export function virtualPlayer(
     position: () => act<Triple | null>("position"),
     send: (data) => act("send", data),
     messages: () => act("takeMessages"),
-    evaluate: async (action, argument) =>
-      page().evaluate(`(${action})(${JSON.stringify(argument)})`) as never,
+    evaluate: (action, argument) =>
+      onPage((page) => page.evaluate(`(${action})(${JSON.stringify(argument)})`)) as never,
     async press(code, seconds = TAP_SECONDS) {
-      await page().setKey(code, true);
-      await sleep(1000 * seconds, undefined, { signal });
-      await page().setKey(code, false);
+      await onPage((page) => page.setKey(code, true));
+      await wait(seconds);
+      await onPage((page) => page.setKey(code, false));
     },
-    click: async (x, y) => page().click(x, y),
+    click: (x, y) => onPage((page) => page.click(x, y)),
   };
 }
 

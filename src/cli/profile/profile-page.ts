@@ -43,7 +43,7 @@ export function profilePage(
     const thrown = new Set<string>();
     page.on("pageerror", ({ message }) => thrown.add(message));
     if (captured !== undefined) {
-      const start = isFromStart ? `void skeinCapturer.start(${JSON.stringify(captured)});` : "";
+      const start = isFromStart ? `skeinCapturer.expect(${JSON.stringify(captured)});` : "";
       await page.addInitScript(`${await injectedScript("profile-capturer")}\n${start}`);
     }
     await open(page, url);
@@ -54,6 +54,10 @@ export function profilePage(
       const given = [captured, profilerUrl] as const;
       unwrapResult(await page.evaluate(([name, module]) => skeinCapturer.start(name, module), given));
     }
+
+    // It may yet start, but a mistyped name should not cost a long run.
+    if (thread !== undefined && !(await page.evaluate(() => skeinAgent.status())).threads.includes(thread))
+      printWarning(`The page has no thread "${thread}" so far.`);
 
     await samplers.start();
     printProgress(`Profiling ${url} for ${seconds} s.`);

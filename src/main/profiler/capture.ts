@@ -109,7 +109,7 @@ function noSuchThread(name: string): SkeinError {
   const names = new Set(["main", ...[...runningThreads].map((thread) => thread.name)]);
   return new SkeinError(
     "bad-argument",
-    `No thread named "${name}" ran, so nothing was captured.`,
+    `No thread named "${name}" is running, so nothing was captured.`,
     `There are: ${[...names].join(", ")}.`,
   );
 }

@@ -70,8 +70,8 @@ export function packValue(
   return "$" in value ? tagged("object", entries) : Object.fromEntries(entries);
 }
 
-/** It throws for what `packValue` cannot have written. */
-export function unpackValue(packed: unknown, blobs: readonly Uint8Array[], depth = 0): unknown {
+/** It takes each blob out of `blobs`, and throws for what `packValue` cannot have written. */
+export function unpackValue(packed: unknown, blobs: (Uint8Array | undefined)[], depth = 0): unknown {
   if (typeof packed !== "object" || packed === null) return packed;
   if (depth > 2 * MAX_DEPTH) throw new RangeError("a value is nested too deep");
   const unpack = (inner: unknown) => unpackValue(inner, blobs, depth + 1);
@@ -91,10 +91,16 @@ export function unpackValue(packed: unknown, blobs: readonly Uint8Array[], depth
   const isSharedTag = tag === "shared" || tag === "sharedView";
   if (isSharedTag && !(content <= MAX_SHARED_BYTES))
     throw new RangeError("it asks for too much shared memory");
-  const buffer = isSharedTag
-    ? new SharedArrayBuffer(content)
-    : new Uint8Array(blobs[content]!.subarray()).buffer;
+  const buffer = isSharedTag ? new SharedArrayBuffer(content) : takeBlob(blobs, content);
   if (tag === "shared" || tag === "buffer") return buffer;
   if (!Object.hasOwn(VIEWS, view)) throw new RangeError("a value is of no known kind");
   return new (VIEWS[view] as new (buffer: ArrayBufferLike) => ArrayBufferView)(buffer);
+}
+
+/** Each is used once, or a small file could ask for any amount of memory. */
+function takeBlob(blobs: (Uint8Array | undefined)[], at: number): ArrayBuffer {
+  const blob = blobs[at];
+  if (!(blob instanceof Uint8Array)) throw new RangeError("a value's bytes are missing");
+  blobs[at] = undefined;
+  return new Uint8Array(blob).buffer;
 }

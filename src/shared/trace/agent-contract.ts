@@ -22,7 +22,9 @@ export interface Agent {
 
 /** The global `skeinCapturer`, which is there only when a capture is wanted. */
 export interface Capturer {
-  /** `module` is the URL of `skein3d/profiler` as built with the page's own three.js, if there is one. */
+  /** Captures the next thread of this name from its start-up. */
+  expect(thread: string): void;
+  /** Of a thread that is running. `module` is the URL of `skein3d/profiler` as built with the page's own three.js, if there is one. */
   start(thread: string, module?: string): Promise<CallResult>;
   /** It gives the file's length. */
   stop(): Promise<CallResult>;

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { SkeinError } from "../../../shared/errors.ts";
+import { messageOf, SkeinError } from "../../../shared/errors.ts";
 import { decodeText, readLimited } from "../../read-input.ts";
 import { firstIssue } from "../read-scenario.ts";
+import { printable } from "../wording.ts";
 import { type EarlierRun, REPORT_FORMAT, REPORT_VERSION } from "./format.ts";
 
 const MAX_REPORT_BYTES = 64 * 2 ** 20;
@@ -20,6 +21,7 @@ const TREND = z.object({
 });
 const OUTLINE = z.union([z.object({ p50: number, p99: number }), z.object({ count: number })]);
 const EARLIER_RUN = z.object({
+  version: number,
   startedAt: z.string(),
   verdict: z.string(),
   metrics: z.record(z.string(), z.union([TREND, z.object({ count: number, rate: number })])),
@@ -27,22 +29,24 @@ const EARLIER_RUN = z.object({
 });
 
 export async function readEarlier(path: string): Promise<EarlierRun> {
-  const report = parse(decodeText(await readLimited(path, path, MAX_REPORT_BYTES, FIX)));
+  const report = parse(decodeText(await readLimited(path, path, MAX_REPORT_BYTES, FIX)), path);
   if (report?.format !== REPORT_FORMAT)
     throw new SkeinError("bad-file", `${path} is not a whole JSON report of a load test.`, FIX);
-  if (report.version !== REPORT_VERSION) {
+  if (typeof report.version === "number" && report.version !== REPORT_VERSION) {
     const problem = `${path} is a report of version ${report.version}, and this Skein reads version ${REPORT_VERSION}.`;
     throw new SkeinError("unknown-version", problem, "Update Skein.");
   }
   const { data, error } = EARLIER_RUN.safeParse(report);
-  if (data) return data;
-  throw new SkeinError("bad-file", `${path}: ${firstIssue(error, "the report")}.`, FIX);
+  if (error) throw new SkeinError("bad-file", `${path}: ${firstIssue(error, "the report")}.`, FIX);
+  const { version: _, ...earlier } = data;
+  return earlier;
 }
 
-function parse(text: string): { format?: unknown; version?: unknown } | null {
+function parse(text: string, path: string): { format?: unknown; version?: unknown } | null {
   try {
     return JSON.parse(text);
-  } catch {
-    return null;
+  } catch (cause) {
+    const problem = `${path} is not a whole JSON report of a load test (${printable(messageOf(cause))}).`;
+    throw new SkeinError("bad-file", problem, FIX, { cause });
   }
 }

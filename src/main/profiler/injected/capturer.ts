@@ -2,6 +2,7 @@
 
 import type { Capturer } from "../../../shared/trace/agent-contract.ts";
 import type { Runtime } from "../../runtime.ts";
+import { runningThreads } from "../../workers/threads.ts";
 import { captureThread, type ThreadCapture } from "../capture.ts";
 import { resultOf } from "./result-of.ts";
 
@@ -20,9 +21,14 @@ async function captureMain(module: string | undefined): Promise<ThreadCapture> {
 }
 
 const capturer: Capturer = {
+  expect(thread) {
+    capture = captureThread(thread);
+  },
   start: (thread, module) =>
     resultOf(async () => {
       capture = thread === "main" ? await captureMain(module) : captureThread(thread);
+      // It would wait for one to start. Stopped, it says which there are.
+      if (thread !== "main" && ![...runningThreads].some(({ name }) => name === thread)) await capture.stop();
       await capture.started;
     }),
   stop: () =>
