@@ -2,7 +2,7 @@
 
 import { spawnSync } from "node:child_process";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { importSource } from "./scripts/import-source.mjs";
@@ -10,31 +10,31 @@ import { importSource } from "./scripts/import-source.mjs";
 process.chdir(dirname(fileURLToPath(import.meta.url)));
 const { bundlePage } = await importSource("src/cli/bundler/bundle.ts");
 
+const { exports } = JSON.parse(await readFile("package.json", "utf8"));
+
+/** The package's entry points in those folders of src/, by the names of their outputs. */
+function exportedFrom(...folders) {
+  const entries = Object.values(exports)
+    .filter(({ types }) => folders.includes(types?.split("/")[3]))
+    .map((entry) => [
+      basename(entry.default, ".js"),
+      entry.types.replace(/^\.\/dist\/types(.*)\.d/, "src$1"),
+    ]);
+  return Object.fromEntries(entries);
+}
+
 const browser = {
   entry: {
-    index: "src/main/index.ts",
-    net: "src/main/net/index.ts",
-    "net-worker": "src/workers/net/index.ts",
-    operator: "src/main/operator/index.ts",
-    channel: "src/main/channel/index.ts",
-    "channel-worker": "src/workers/channel/index.ts",
-    physics: "src/main/physics/index.ts",
-    "physics-local": "src/workers/physics/local/index.ts",
-    "physics-worker": "src/workers/physics/simd/index.ts",
-    "physics-worker-deterministic": "src/workers/physics/deterministic/index.ts",
-    lockstep: "src/main/lockstep/index.ts",
-    simulation: "src/shared/simulation/index.ts",
-    trace: "src/shared/trace/index.ts",
-    profiler: "src/main/profiler/index.ts",
-    nav: "src/main/nav/index.ts",
-    "nav-worker": "src/workers/nav/index.ts",
+    ...exportedFrom("main", "workers", "shared"),
     "profile-agent": "src/main/profiler/injected/agent.ts",
     "profile-capturer": "src/main/profiler/injected/capturer.ts",
     "profile-rerun": "src/main/profiler/injected/rerun-page.ts",
     observer: "src/main/observer/page.ts",
     "load-page": "src/main/load/page.ts",
+    "model-viewer": "src/main/viewer/model-page.ts",
+    "stream-viewer": "src/main/viewer/stream-page.ts",
   },
-  external: ["three", "@dimforge/*"],
+  external: ["three", "@dimforge/*", "@pixiv/three-vrm"],
   splitting: true,
   // Beside the entries, because workers are found relative to the file that starts them.
   chunkNames: "shared-[hash]",
@@ -44,9 +44,7 @@ const browser = {
 const node = {
   entryPoints: {
     cli: "src/cli/main.ts",
-    server: "src/server/index.ts",
-    bake: "src/cli/bake/index.ts",
-    load: "src/cli/load/index.ts",
+    ...exportedFrom("server", "cli"),
     "load-target": "src/cli/load/target/process.ts",
   },
   platform: "node",

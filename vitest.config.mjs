@@ -36,6 +36,9 @@ export default defineConfig({
             "comlink",
             "three/webgpu",
             "three/tsl",
+            "three",
+            "iwer",
+            "@pixiv/three-vrm",
           ],
         },
         test: project("browser", 1, {

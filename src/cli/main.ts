@@ -8,9 +8,11 @@ import { devCommand } from "./commands/dev.ts";
 import { loadCommand } from "./commands/load.ts";
 import { observeCommand } from "./commands/observe.ts";
 import { pathCommand } from "./commands/path.ts";
+import { planCommand } from "./commands/plan.ts";
 import { profileCommand } from "./commands/profile.ts";
 import { relayCommand } from "./commands/relay.ts";
 import { replayCommand } from "./commands/replay.ts";
+import { viewCommand } from "./commands/view.ts";
 import { zoneCommand } from "./commands/zone.ts";
 import { examples } from "./options.ts";
 import { EXIT_BAD_INPUT, printFailure } from "./output.ts";
@@ -27,6 +29,8 @@ const commands = [
   replayCommand(),
   bakeCommand(),
   pathCommand(),
+  viewCommand(),
+  planCommand(),
 ];
 
 const { description, version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));

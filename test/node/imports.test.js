@@ -10,6 +10,7 @@ const ANY_CORE = /^src\/workers\/\w+\/core\//;
 const PACKAGE = /^(?!src\/|examples\/)/;
 
 const LIBRARIES = {
+  models: [/^three(\/|$)/, /^fflate$/, /^meshoptimizer/],
   nav: [/^@?recast-navigation/],
   physics: [/^@dimforge\/rapier3d-/, /^devalue$/, /^fflate$/],
 };
@@ -20,7 +21,7 @@ const RULES = [
   [SHARED, () => [SHARED]],
   [ANY_CORE, (file) => [SHARED, new RegExp(`^${file.match(ANY_CORE)[0]}`), ...librariesOf(file)]],
   [/^src\/workers\//, (file) => [SHARED, /^src\/workers\//, /^comlink$/, ...librariesOf(file)]],
-  [/^src\/main\//, () => [SHARED, /^src\/main\//, /^comlink$/, /^three\//]],
+  [/^src\/main\//, () => [SHARED, /^src\/main\//, /^comlink$/, /^three\//, /^@pixiv\/three-vrm/]],
   [/^src\/server\//, () => [SHARED, ANY_CORE, /^src\/server\//, PACKAGE]],
   [/^src\/cli\//, () => [SHARED, ANY_CORE, /^src\/(server|cli)\//, PACKAGE]],
   [
@@ -28,8 +29,8 @@ const RULES = [
     () => [
       /^examples\//,
       /^three\//,
-      /^src\/main\/(\w+\/)?index\.ts$/,
-      /^src\/(workers\/.*|shared\/(simulation|trace)\/)index\.ts$/,
+      /^src\/main\/(\w+\/)*index\.ts$/,
+      /^src\/(workers\/.*|shared\/(simulation|stream|trace)\/)index\.ts$/,
     ],
   ],
 ];

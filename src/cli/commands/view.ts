@@ -1,0 +1,24 @@
+import { Command } from "commander";
+import { examples, jsonOption, newFile, numberBetween } from "../options.ts";
+
+export interface ViewFlags {
+  seconds?: number;
+  screenshot?: string;
+  json?: boolean;
+}
+
+export function viewCommand(): Command {
+  return new Command("view")
+    .description("show a model and its clips, or a streamed scene")
+    .argument("<source>", "a glTF, GLB or FBX file, or the ws:// address of a streamer")
+    .option("--seconds <number>", "how long to watch a stream", numberBetween(0.1, 86_400))
+    .option("--screenshot <png>", "save a picture, and open no window", newFile)
+    .addOption(jsonOption())
+    .addHelpText("after", examples("skein view hero.glb", "skein view ws://127.0.0.1:17600 --json"))
+    .action(async (source: string, flags: ViewFlags) => {
+      const { view } = /^wss?:\/\//i.test(source)
+        ? await import("../view/stream.ts")
+        : await import("../view/model.ts");
+      await view(source, flags);
+    });
+}
