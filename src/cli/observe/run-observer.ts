@@ -1,13 +1,9 @@
-import { readFile } from "node:fs/promises";
 import type { Page } from "playwright-core";
-import { startStaticServer } from "../../server/http/static-server.ts";
-import { packageFile } from "../../server/package-files.ts";
 import { SkeinError } from "../../shared/errors.ts";
 import type { Observation, ObserveRequest, ObserveResult, Observer } from "../../shared/observer-contract.ts";
 import { unpackError } from "../../shared/worker-contract.ts";
-import { chooseGpu, launchBrowser } from "../browser/launch.ts";
-import { bundlePage } from "../bundler/bundle.ts";
-import { appendToBody, moduleScript } from "../dev/html.ts";
+import { chooseGpu } from "../browser/launch.ts";
+import { inHeadlessPage, withOwnPage } from "../browser/own-page.ts";
 import { writeAtomically } from "../write-atomically.ts";
 
 declare const observer: Observer;
@@ -17,33 +13,15 @@ const FULL_VIEW = { width: 1280, height: 720 };
 const SOFTWARE_VIEW = { width: 480, height: 270 };
 
 /** Runs the real client in a headless browser. Resolves to nothing if `stop` comes first. */
-export async function runObserver(
+export function runObserver(
   request: ObserveRequest,
   screenshot: string | undefined,
   stop: Promise<void>,
 ): Promise<Observation | undefined> {
-  const { files } = await bundlePage({ entry: packageFile("dist/observer.js"), sourcemap: false });
-  const html = appendToBody(
-    await readFile(packageFile("public/default-page.html"), "utf8"),
-    moduleScript("/observer.js"),
+  const viewport = chooseGpu() === "hardware" ? FULL_VIEW : SOFTWARE_VIEW;
+  return withOwnPage("observer", ({ url }) =>
+    inHeadlessPage({ url, viewport, stop }, (page) => observeIn(page, request, screenshot)),
   );
-  const server = await startStaticServer({
-    files: new Map<string, string | Uint8Array>([...files, ["index.html", html]]),
-  });
-  try {
-    const browser = await launchBrowser({ handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false });
-    try {
-      const page = await browser.newPage({
-        viewport: chooseGpu() === "hardware" ? FULL_VIEW : SOFTWARE_VIEW,
-      });
-      await page.goto(server.url);
-      return await Promise.race([observeIn(page, request, screenshot), stop.then(() => undefined)]);
-    } finally {
-      await browser.close();
-    }
-  } finally {
-    await server.close();
-  }
 }
 
 async function observeIn(

@@ -1,15 +1,15 @@
 // The page that `skein observe` opens: the real client, with its default appearance.
 
-import { Box3, RenderTarget, Sphere, Vector3 } from "three/webgpu";
+import { Box3, Sphere, Vector3 } from "three/webgpu";
 import type { SkeinError } from "../../shared/errors.ts";
 import type { Transport } from "../../shared/net-contract.ts";
 import type { Observation, ObserveRequest, ObserveResult, Observer } from "../../shared/observer-contract.ts";
 import { meanAndP99 } from "../../shared/summarise.ts";
 import { packError } from "../../shared/worker-contract.ts";
 import { createRuntime } from "../create-runtime.ts";
-import { readPixels } from "../gpu/read-pixels.ts";
 import { connectZone, type Zone } from "../net/zone.ts";
 import type { Runtime } from "../runtime.ts";
+import { copyToPlainCanvas } from "../viewer/plain-canvas.ts";
 
 /** The first frames with entities compile shaders, which says nothing about the rest. */
 const WARM_UP_FRAMES = 3;
@@ -79,22 +79,7 @@ async function frameEntities(): Promise<void> {
     runtime.camera = Object.assign(runtime.camera, { near: distance / 100, far: 4 * distance });
   }
   await frames(3);
-  if (runtime.backend === "webgpu") await copyToPlainCanvas();
-}
-
-/** Some headless set-ups draw with WebGPU but never present its canvas, so a screenshot would be blank. */
-async function copyToPlainCanvas(): Promise<void> {
-  const { renderer, canvas } = runtime;
-  const { width, height } = canvas;
-  const target = new RenderTarget(width, height);
-  runtime.stop();
-  renderer.setOutputRenderTarget(target);
-  runtime.render();
-  const picture = new ImageData(width, height);
-  picture.data.set(await readPixels(renderer, target));
-  const plain = canvas.cloneNode() as HTMLCanvasElement;
-  plain.getContext("2d")!.putImageData(picture, 0, 0);
-  canvas.replaceWith(plain);
+  if (runtime.backend === "webgpu") runtime.canvas.replaceWith(await copyToPlainCanvas(runtime));
 }
 
 async function frames(count: number): Promise<void> {
