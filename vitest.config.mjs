@@ -37,6 +37,7 @@ export default defineConfig({
             "three/webgpu",
             "three/tsl",
             "three",
+            "three/addons/utils/SkeletonUtils.js",
             "iwer",
             "@pixiv/three-vrm",
           ],

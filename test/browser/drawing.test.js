@@ -2,6 +2,7 @@ import { mrt, output, pass, positionLocal, vec3, vec4, velocity } from "three/ts
 import * as THREE from "three/webgpu";
 import { describe, expect, test, vi } from "vitest";
 import { entity } from "../../src/main/index.ts";
+import { loseGpu } from "./lose-gpu.js";
 import { BACKENDS, isGreen, isRed, noticeOnPage, openStage, square } from "./stage.js";
 
 describe.each(BACKENDS)("drawing on %s", (backend) => {
@@ -196,16 +197,7 @@ describe.each(BACKENDS)("drawing on %s", (backend) => {
     expect((await shoot()).box()).toEqual(row);
 
     const restored = new Promise((resolve) => runtime.on("renderer", resolve));
-    if (backend === "webgl2") {
-      const context = runtime.renderer.backend.gl.getExtension("WEBGL_lose_context");
-      context.loseContext();
-      await expect.poll(() => noticeOnPage("gpu-lost")).toContain("The GPU was lost");
-      context.restoreContext();
-    } else {
-      // A page can only destroy its device, which three.js takes for an orderly end.
-      runtime.renderer.backend.device.destroy();
-      runtime.renderer.onDeviceLost({ api: "WebGPU", message: "destroyed by the test" });
-    }
+    await loseGpu(runtime);
     const lost = runtime.renderer;
     runtime.start();
     await restored;

@@ -6,6 +6,7 @@ import {
   OctahedronGeometry,
 } from "three/webgpu";
 import { checkRange, SkeinError } from "../../shared/errors.ts";
+import type { Deform } from "./entity-nodes.ts";
 
 /** How one class of entities is drawn. Geometries and materials stay yours to change and dispose. */
 export interface Appearance {
@@ -25,6 +26,8 @@ export interface Appearance {
   castShadow?: boolean;
   /** Default true. */
   receiveShadow?: boolean;
+  /** @internal */
+  deform?: Deform;
 }
 
 export interface DetailLevel {

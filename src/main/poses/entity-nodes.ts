@@ -20,8 +20,11 @@ import { rotate, type SlotQuads, shownPose } from "./motion-nodes.ts";
 import { floatsOf, identityOf, isAlive, kindOf, srgbOf, velocityOf } from "./record-nodes.ts";
 import { finite, largestOf } from "./sight.ts";
 
+/** Changes `positionLocal` and its kin for one entity, before the material's own `positionNode` reads them. */
+export type Deform = (builder: NodeBuilder, slot: SlotQuads, frame: FrameUniforms) => void;
+
 export interface EntitySource {
-  draw: { kind: number; isCulled: boolean; radius: number; maxDistance: number };
+  draw: { kind: number; isCulled: boolean; radius: number; maxDistance: number; deform: Deform | undefined };
   frame: FrameUniforms;
   /** The state of the instance being drawn. Call while a vertex shader is being built. */
   quads(): SlotQuads;
@@ -74,8 +77,9 @@ export const entityIdentity = perEntity("uint", identityOf);
 export function placed(modelPosition: Node<"vec3">): Node<"vec3"> {
   return Fn((builder: NodeBuilder) => {
     const { draw, frame, quads } = sourceOf(builder);
-    const local = modelPosition.toVar();
     const slot = quads();
+    draw.deform?.(builder, slot, frame);
+    const local = modelPosition.toVar();
     const pose = shownPose(slot, frame);
     const rotation = pose.rotation.toVar();
     const scale = pose.scale.toVar();

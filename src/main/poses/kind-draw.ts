@@ -2,6 +2,7 @@ import { uniform } from "three/tsl";
 import { BufferGeometry, type Material, Mesh, type NodeMaterial, NormalBlending } from "three/webgpu";
 import { type Appearance, type DetailLevel, levelsOf } from "./appearance.ts";
 import { entityMaterial } from "./entity-material.ts";
+import type { Deform } from "./entity-nodes.ts";
 import { forward } from "./live-view.ts";
 
 /** Below two instances three.js shares one shader among meshes, though each reads its own buffers. */
@@ -47,6 +48,7 @@ export class KindDraw {
   radius = 0;
   readonly maxDistance: number;
   readonly isCulled: boolean;
+  readonly deform: Deform | undefined;
   /** What else was made for this draw alone. */
   readonly owned: { dispose(): void }[] = [];
   private readonly givenRadius: number | undefined;
@@ -65,6 +67,7 @@ export class KindDraw {
     this.margin = materials.some(movesVertices) ? 2 : 1;
     this.measure();
     this.maxDistance = maxDistance;
+    this.deform = appearance.deform;
     // Culling shuffles the instances on every frame, and blended ones that overlap would flicker.
     const needsOrder = levels.length === 1 && materials.some(isBlended);
     this.isCulled =
