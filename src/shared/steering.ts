@@ -55,7 +55,7 @@ export interface Steering {
 export class SteeringCells {
   /** The physics worker writes where the character's feet are, after each step. */
   readonly feet: Cell;
-  /** The nav worker writes the velocity that it wants. The character's `move` takes x and z. */
+  /** The nav worker writes the velocity that it wants: x and z to walk, and a y above zero to jump. */
   readonly velocity: Cell;
 
   static allocate(): Steering {

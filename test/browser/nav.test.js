@@ -25,6 +25,32 @@ async function openYard({ backend = "webgl2", ...options } = {}) {
   return { ...stage, navigation, mesh: await navigation.load(yard) };
 }
 
+test("a crowd chases a character, says who is near it, and is shoved away", async () => {
+  const { mesh, navigation, runtime } = await openYard();
+  const steering = SteeringCells.allocate();
+  new SteeringCells(steering).feet.write(new Vector3(...EAST));
+  const quarry = await mesh.createCharacterAgent(steering);
+  const crowd = await mesh.createCrowd({ speed: 20, arriveWithin: 1 });
+  const [far, chaser, gone] = [8.5, 3, 6].map((x) => crowd.add([x, 0, 0]));
+  const asked = crowd.within(EAST, 10);
+  crowd.remove(gone);
+  expect(await asked).toEqual([far, chaser]);
+  crowd.chase(chaser, quarry);
+  await next(crowd, "arrive");
+  expect(await crowd.within(EAST, 10, { limit: 1 })).toEqual([chaser]);
+  crowd.shove(far, [15, 0, 0]);
+  await expect.poll(() => crowd.within(EAST, 4)).toEqual([chaser]);
+
+  const elsewhere = await (await (await openNavigation(runtime)).load(yard)).createCrowd();
+  expect(() => elsewhere.chase(elsewhere.add(WEST), quarry)).toThrow(coded("bad-argument", "chase"));
+  for (const wrong of [EAST, quarry]) expect(() => quarry.chase(wrong)).toThrow(coded("bad-argument"));
+  expect(() => crowd.shove(far, [101, 0, 0])).toThrow(coded("bad-argument", "shove"));
+  await expect(crowd.within(EAST, -1)).rejects.toEqual(coded("bad-argument", "radius"));
+  const cut = crowd.within(EAST, 1);
+  navigation.dispose();
+  await expect(cut).rejects.toEqual(coded("disposed"));
+});
+
 test("each query is answered, and sees the routes that were set just before it", async () => {
   const { mesh } = await openYard();
   expect([mesh.routeGroups, mesh.profile.radius, mesh.isRouteEnabled("back")]).toEqual([

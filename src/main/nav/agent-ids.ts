@@ -42,10 +42,14 @@ export class AgentIds {
     return (this.generations[slot]! << SLOT_BITS) | slot;
   }
 
+  has(id: number): boolean {
+    const slot = id & SLOT_MASK;
+    return this.generations[slot]! % 2 === 1 && this.idIn(slot) === id;
+  }
+
   /** Throws `stale-handle`. */
   slotOf(id: number): number {
-    const slot = id & SLOT_MASK;
-    if (this.generations[slot]! % 2 === 1 && this.idIn(slot) === id) return slot;
+    if (this.has(id)) return id & SLOT_MASK;
     throw new SkeinError(
       "stale-handle",
       `The crowd has no agent ${id}.`,

@@ -1,5 +1,6 @@
 import { Vector3 } from "three/webgpu";
-import { SkeinError } from "../../shared/errors.ts";
+import { checkRange, SkeinError } from "../../shared/errors.ts";
+import { MAX_SPEED } from "../../shared/nav/agent-board.ts";
 import type { AgentState } from "../../shared/nav/nav-terms.ts";
 import { type Steering, SteeringCells } from "../../shared/steering.ts";
 import { Emitter } from "../emitter.ts";
@@ -14,6 +15,11 @@ import {
   type WanderOptions,
 } from "./team.ts";
 
+export interface CharacterAgentOptions extends AgentOptions {
+  /** How fast it leaps upwards at the start of a link, in metres a second. Default 0: it does not. */
+  jumpSpeed?: number;
+}
+
 type Events = AgentEvents<CharacterAgent>;
 
 /** Two agents on one character would fight over its velocity. */
@@ -27,7 +33,16 @@ export class CharacterAgent extends Emitter<Events> {
   private readonly velocity = new Vector3();
 
   /** @internal */
-  static async open(mesh: NavMesh, steering: Steering, options: AgentOptions): Promise<CharacterAgent> {
+  static teamOf(agent: unknown): Team | undefined {
+    return agent instanceof CharacterAgent ? agent.team : undefined;
+  }
+
+  /** @internal */
+  static async open(
+    mesh: NavMesh,
+    steering: Steering,
+    options: CharacterAgentOptions,
+  ): Promise<CharacterAgent> {
     if (!(steering?.buffer instanceof SharedArrayBuffer))
       throw new SkeinError(
         "bad-argument",
@@ -40,8 +55,9 @@ export class CharacterAgent extends Emitter<Events> {
         "That character has an agent already.",
         "Dispose of that one first.",
       );
+    const jumpSpeed = checkRange("jumpSpeed", options.jumpSpeed ?? 0, 0, MAX_SPEED);
     const agent = new CharacterAgent(mesh, { buffer: steering.buffer }, options);
-    await mesh.navigation.line.call("addCharacter", agent.team.settings);
+    await mesh.navigation.line.call("addCharacter", { ...agent.team.settings, jumpSpeed });
     return agent;
   }
 
@@ -84,6 +100,11 @@ export class CharacterAgent extends Emitter<Events> {
   /** Goes from one random point to the next. */
   wander(options: WanderOptions = {}): void {
     this.team.wander(0, options);
+  }
+
+  /** Follows another character, wherever that goes, until it is told otherwise. */
+  chase(quarry: CharacterAgent): void {
+    this.team.chase(0, CharacterAgent.teamOf(quarry));
   }
 
   stop(): void {

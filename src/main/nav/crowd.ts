@@ -1,6 +1,7 @@
 import { type Mesh, Vector3 } from "three/webgpu";
 import { KIND_COUNT } from "../../shared/channel/record.ts";
 import { checkInteger, checkRange, SkeinError } from "../../shared/errors.ts";
+import { MAX_SPEED } from "../../shared/nav/agent-board.ts";
 import type { CrowdSettings, CrowdStats, NavApi, NavNotice } from "../../shared/nav/nav-contract.ts";
 import type { RequestOf } from "../../shared/nav/nav-records.ts";
 import { type AgentState, MAX_CROWD } from "../../shared/nav/nav-terms.ts";
@@ -9,6 +10,7 @@ import { EntityFeed } from "../entity-feed.ts";
 import type { Appearance } from "../poses/appearance.ts";
 import { interpolated } from "../poses/motion.ts";
 import { AgentIds } from "./agent-ids.ts";
+import { CharacterAgent } from "./character-agent.ts";
 import type { NavMesh } from "./nav-mesh.ts";
 import { type Point, packPoints } from "./points.ts";
 import {
@@ -122,6 +124,40 @@ export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
   /** Goes from one random point to the next. */
   wander(agent: number, options: WanderOptions = {}): void {
     this.team.wander(this.slotOf(agent), options);
+  }
+
+  /** Follows a character, wherever that goes, until it is told otherwise. The page does nothing meanwhile. */
+  chase(agent: number, quarry: CharacterAgent): void {
+    this.team.chase(this.slotOf(agent), CharacterAgent.teamOf(quarry));
+  }
+
+  /** Knocks it along the ground, for about a fifth of `velocity` in metres. Then it goes on with its order. */
+  shove(agent: number, velocity: Point): void {
+    const slot = this.slotOf(agent);
+    const packed = packPoints(velocity);
+    checkRange("The speed of a shove", Math.hypot(...packed), 0, MAX_SPEED);
+    this.team.send({ type: "shove", team: this.team.number, slot, velocity: packed });
+  }
+
+  /** The agents within `radius` of a point, nearest first, and no more than `limit`. */
+  async within(centre: Point, radius: number, { limit = MAX_CROWD } = {}): Promise<number[]> {
+    this.team.checkUsable();
+    const query = {
+      type: "within" as const,
+      ticket: 0,
+      mesh: this.mesh.number,
+      team: this.team.number,
+      radius: checkRange("radius", radius, 0, Infinity),
+      limit: checkInteger("limit", limit, 1, MAX_CROWD),
+      centre: packPoints(centre),
+    };
+    let found: number[] = [];
+    await this.mesh.navigation.line.queries.ask(query, undefined, ({ links }) => {
+      found = Array.from(links);
+    });
+    this.team.checkUsable();
+    // Some may have been removed while the answer was on its way.
+    return found.filter((agent) => this.ids.has(agent));
   }
 
   stop(agent: number): void {

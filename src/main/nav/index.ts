@@ -1,7 +1,7 @@
 export type { AreaCosts } from "../../shared/nav/area-costs.ts";
 export type { CrowdStats } from "../../shared/nav/nav-contract.ts";
 export type { AgentFailure, AgentState, Path, PathStatus } from "../../shared/nav/nav-terms.ts";
-export type { CharacterAgent } from "./character-agent.ts";
+export type { CharacterAgent, CharacterAgentOptions } from "./character-agent.ts";
 export type { AgentLook, Crowd, CrowdOptions } from "./crowd.ts";
 export { drawNavMesh, type NavDrawing } from "./nav-drawing.ts";
 export type { NavMesh, PathOptions, QueryOptions, RandomOptions, WallHit } from "./nav-mesh.ts";

@@ -15,12 +15,11 @@ import {
 } from "../../shared/nav/nav-terms.ts";
 import type { Steering } from "../../shared/steering.ts";
 import type { Triple } from "../../shared/vectors.ts";
-import { CharacterAgent } from "./character-agent.ts";
+import { CharacterAgent, type CharacterAgentOptions } from "./character-agent.ts";
 import { Crowd, type CrowdOptions } from "./crowd.ts";
 import type { Navigation } from "./navigation.ts";
 import { PathBatch } from "./path-batch.ts";
 import { countQueries, type Point, packPoints } from "./points.ts";
-import type { AgentOptions } from "./team.ts";
 
 export interface QueryOptions {
   /** How far from the mesh a point may be, in metres. Default 2. */
@@ -163,7 +162,10 @@ export class NavMesh {
   }
 
   /** An agent that steers a physics character, from its world's `steering(character)`. */
-  async createCharacterAgent(steering: Steering, options: AgentOptions = {}): Promise<CharacterAgent> {
+  async createCharacterAgent(
+    steering: Steering,
+    options: CharacterAgentOptions = {},
+  ): Promise<CharacterAgent> {
     this.checkUsable();
     return CharacterAgent.open(this, steering, options);
   }

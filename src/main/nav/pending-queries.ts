@@ -1,5 +1,5 @@
 import { SkeinError } from "../../shared/errors.ts";
-import type { Answers, RequestOf } from "../../shared/nav/nav-records.ts";
+import { type Answers, answersTo, type Query } from "../../shared/nav/nav-records.ts";
 import { MAX_WAITING_QUERIES } from "../../shared/nav/nav-terms.ts";
 import type { NavLine } from "./nav-line.ts";
 
@@ -19,13 +19,10 @@ export class PendingQueries {
   constructor(private readonly line: NavLine) {}
 
   /** Gives `request` its ticket. The answers come in order, in as many parts as the worker takes turns. */
-  ask(
-    request: RequestOf<"query">,
-    signal: AbortSignal | undefined,
-    onAnswers: Pending["onAnswers"],
-  ): Promise<void> {
+  ask(request: Query, signal: AbortSignal | undefined, onAnswers: Pending["onAnswers"]): Promise<void> {
     return new Promise((resolve, reject) => {
-      const { mesh, count } = request;
+      const { mesh } = request;
+      const count = answersTo(request);
       if (signal?.aborted) throw cancelled(signal);
       if (count === 0) return resolve();
       if (this.waiting + count > MAX_WAITING_QUERIES) throw tooMany(this.waiting + count);

@@ -129,6 +129,19 @@ export class Team {
     this.sendErrand(slot, "wander", options.around ? [options.around] : [], options);
   }
 
+  /** `quarry` is a character agent's team. */
+  chase(slot: number, quarry: Team | undefined): void {
+    if (quarry === undefined || quarry.line !== this.line || quarry === this)
+      throw new SkeinError(
+        "bad-argument",
+        "That is not something that this agent can chase.",
+        "Give another character's agent, from the same navigation.",
+      );
+    quarry.checkUsable();
+    const fields = { team: this.number, slot, quarry: quarry.number };
+    this.replaceOrder(slot, "planning", (order) => ({ type: "chase", order, ...fields }));
+  }
+
   /** Sends a request that replaces the slot's last order. News of that one is dropped from now on. */
   replaceOrder(slot: number, state: AgentState, requestFor: (order: number) => NavRequest): void {
     const order = (this.orders[slot]! + 1) & ORDER_MASK;

@@ -23,6 +23,10 @@ export interface TeamSettings {
   costs: Float32Array;
 }
 
+export interface CharacterSettings extends TeamSettings {
+  jumpSpeed: number;
+}
+
 export interface CrowdSettings extends TeamSettings {
   maxAgents: number;
   radius: number;
@@ -59,7 +63,7 @@ export interface NavControl {
   load(mesh: number, bytes: Uint8Array, name: string): MeshSummary;
   unload(mesh: number): void;
   addCrowd(settings: CrowdSettings): void;
-  addCharacter(settings: TeamSettings): void;
+  addCharacter(settings: CharacterSettings): void;
   removeTeam(team: number): void;
   stats(team: number): CrowdStats;
   picture(mesh: number): MeshPicture;

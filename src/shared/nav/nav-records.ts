@@ -43,6 +43,11 @@ const REQUESTS = {
   teleport: { team: "int", slot: "int", order: "int", position: "floats" },
   change: CHANGE,
   remove: { team: "int", slot: "int" },
+  /** An order. `quarry` is a character's team. */
+  chase: { team: "int", slot: "int", order: "int", quarry: "int" },
+  shove: { team: "int", slot: "int", velocity: "floats" },
+  /** A query about a crowd. Its answer has a point for each agent found, whose link is the agent's id. */
+  within: { ticket: "int", mesh: "int", team: "int", radius: "float", limit: "int", centre: "floats" },
 } as const;
 
 const REPLIES = {
@@ -66,11 +71,16 @@ const REPLIES = {
 export type NavRequest = RecordOf<typeof REQUESTS>;
 export type NavReply = RecordOf<typeof REPLIES>;
 export type RequestOf<Type extends NavRequest["type"]> = Extract<NavRequest, { type: Type }>;
+export type Query = RequestOf<"query" | "within">;
 export type Answers = Extract<NavReply, { type: "answers" }>;
 export type EventBatch = Extract<NavReply, { type: "events" }>;
 
 export const requestCodec = new RecordCodec(REQUESTS);
 export const replyCodec = new RecordCodec(REPLIES);
+
+export function answersTo(query: Query): number {
+  return query.type === "query" ? query.count : 1;
+}
 
 /** A `Path` from its parts in flat arrays. */
 export function toPath(

@@ -175,7 +175,7 @@ export interface PhysicsWorld<Where extends Place = Place> extends Bodies<Where>
   /** Resolves once every call before it has been answered. */
   settled(): Promise<void>;
 
-  /** Hands a character's `move` to a nav agent. */
+  /** Hands a character to a nav agent. A later `move` counts whenever the agent stands still. */
   steering(character: Body): Steering;
   setDebug(enabled: boolean): void;
   /** Null unless `setDebug` is on. The same object, until the lines change. */

@@ -138,6 +138,8 @@ export class NavRig {
       team,
       state: (slot = 0) => board.readState(slot, orders[slot]),
       stats: () => this.host.deliver("stats", [team]),
+      chase: (slot, quarry) =>
+        this.send({ type: "chase", team, slot, order: ++orders[slot], quarry: quarry.team }),
       order: (slot, kind, points = [], more = {}) => {
         const fields = { radius: Infinity, pauseSeconds: 0, ...more, points: floats(points) };
         this.send({
@@ -177,7 +179,7 @@ export class NavRig {
     const steering = SteeringCells.allocate();
     const cells = new SteeringCells(steering);
     const character = {
-      ...this.addTeam("addCharacter", 1, options, steering),
+      ...this.addTeam("addCharacter", 1, { jumpSpeed: 0, ...options }, steering),
       feet: { x, y, z },
       velocity: { x: 0, y: 0, z: 0 },
       isHeld: false,

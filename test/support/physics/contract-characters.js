@@ -178,4 +178,18 @@ export function testCharacters(getHost) {
     feet.read(seen);
     expect(Object.values(seen)).toEqual(near([1, 0, 2]));
   });
+
+  test("a steered character jumps when its link says, and follows a later move while that is still", async () => {
+    const { world, character, place } = await walker();
+    const { velocity } = new SteeringCells(world.steering(character));
+    velocity.write({ x: 0, y: 0, z: 0 });
+    await run(world, 30);
+    expect(place()).toEqual(near([0, 0, 0]));
+    world.move(character, [-2, 0, 0]);
+    await run(world, 30);
+    expect(place()).toEqual(near([-1, 0, 0]));
+    velocity.write({ x: 0, y: 5, z: 2 });
+    await run(world, 30);
+    expect(place()).toEqual([expect.closeTo(-1), expect.closeTo(1.25, 1), expect.closeTo(1)]);
+  });
 }

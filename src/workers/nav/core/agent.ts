@@ -17,6 +17,8 @@ const BRAKING_SECONDS = 0.3;
 const STALLED_PACE = 0.3;
 const PACE_SECONDS = 0.4;
 const REST_AFTER_FAILURE = 1;
+/** A chaser that has arrived stays between these shares of `arriveWithin` from its quarry. */
+const STAND_OFF = { least: 0.7, most: 1.2 };
 
 const aim = newPoint();
 const end = newPlace();
@@ -52,7 +54,7 @@ export class Agent {
   private escape: Escape | undefined;
 
   constructor(
-    private readonly team: Team,
+    protected readonly team: Team,
     readonly slot: number,
   ) {
     this.corridor = new Corridor(team.level.surface);
@@ -83,6 +85,11 @@ export class Agent {
     return this.phase === "arrived" || (this.phase === "failed" && this.failure === "unreachable");
   }
 
+  /** Where the character that it chases is. */
+  get quarry(): Vec3 | undefined {
+    return this.errand?.quarryIn(this.team.teams);
+  }
+
   /** Without an errand, it stops. */
   begin(errand: Errand | undefined): void {
     this.errand = errand;
@@ -102,7 +109,7 @@ export class Agent {
   plan(): void {
     const { level, filter, settings } = this.team;
     const { pathfinder } = level;
-    const { goal, corridor } = this;
+    const { goal, corridor, quarry } = this;
     const start =
       this.isCrossing && filter.passes(this.landing.polygon) ? this.landing : this.findOpenGround();
     if (start === undefined) {
@@ -111,6 +118,7 @@ export class Agent {
       return;
     }
     this.team.plans++;
+    if (quarry) this.errand!.sight(level, quarry, goal);
     if (goal.polygon === NOWHERE && !this.errand!.takeGoal(level, filter, start, goal)) {
       goal.polygon = NOWHERE;
       this.fail("goal-off-mesh");
@@ -129,6 +137,7 @@ export class Agent {
     this.measurePace(seconds);
     this.desiredVelocity.x = this.desiredVelocity.z = 0;
     this.checkRoutes();
+    if (this.errand?.kind === "chase") this.keepUp(this.errand, seconds);
     if (this.phase === "planning") this.replan();
     if (this.findOpenGround() === undefined) {
       if (this.isTravelling) this.fail("unreachable");
@@ -213,6 +222,24 @@ export class Agent {
   private waitForNextGoal(seconds: number): void {
     this.restSeconds -= seconds;
     if (this.restSeconds <= 0) this.begin(this.errand);
+  }
+
+  /** It walks on while it waits for a newer path. At rest, it closes any gap that opens, and gives ground. */
+  private keepUp(chase: Errand, seconds: number): void {
+    const { position, quarry } = this;
+    const { planner, settings } = this.team;
+    if (quarry === undefined) this.begin(undefined);
+    else if (chase.hasLostSight(position, quarry)) {
+      this.shortfall = Number.POSITIVE_INFINITY;
+      if (this.phase === "walking") planner.add(this, false);
+      else this.replan();
+    } else if (!this.isTravelling) {
+      this.restSeconds -= seconds;
+      const isLeftBehind = flatDistance(position, this.corridor.end) > STAND_OFF.most * settings.arriveWithin;
+      if (distance(position, quarry) < STAND_OFF.least * settings.arriveWithin)
+        this.steerTo(quarry, -this.speed);
+      else if (isLeftBehind && this.restSeconds <= 0) this.replan();
+    }
   }
 
   /** A closing matters only to a corridor that it cuts. An opening may give anyone a better way. */

@@ -126,6 +126,13 @@ export class Body {
     parameters.queryFilterType = isOnOpenGround ? OPEN_GROUND : ANY_GROUND;
   }
 
+  /** Takes that velocity at once, and avoids nothing. Walls still stop it. */
+  slide({ x, z }: Vec3, isOnOpenGround: boolean): void {
+    this.steer({ x, y: 0, z }, Math.sqrt(x * x + z * z), "passive", isOnOpenGround);
+    this.raw.set_vel(0, x);
+    this.raw.set_vel(2, z);
+  }
+
   /** Detour looks for walls again only after a move, so one that waits at a gate would never see it open. */
   forgetWalls(): void {
     this.raw.boundary.reset();

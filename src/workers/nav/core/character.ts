@@ -1,10 +1,11 @@
 // An agent that the physics worker moves. It reads where the feet are, and writes a velocity.
 
-import type { TeamSettings } from "../../../shared/nav/nav-contract.ts";
-import type { RequestOf } from "../../../shared/nav/nav-records.ts";
+import type { CharacterSettings } from "../../../shared/nav/nav-contract.ts";
 import { DEFAULT_REACH } from "../../../shared/nav/nav-terms.ts";
+import type { Vec3 } from "../../../shared/vectors.ts";
 import { Agent } from "./agent.ts";
-import { flatDistance, newPoint } from "./points.ts";
+import type { Order } from "./errand.ts";
+import { copyPoint, flatDistance, newPoint } from "./points.ts";
 import type { Saved } from "./saved.ts";
 import { Team, type TeamContext } from "./team.ts";
 
@@ -13,14 +14,18 @@ const LONGEST_OFF_MESH = 2;
 const LONGEST_CROSSING = 10;
 /** How near to a link's end, upwards or downwards, counts as there. */
 const LANDING_HEIGHT = 0.75;
+/** It asks to jump for this long at a link's start, so that a physics worker that is late still sees it. */
+const TAKE_OFF_SECONDS = 0.2;
 
-export class Character extends Team {
+const velocity = newPoint();
+
+export class Character extends Team<CharacterSettings> {
   readonly patienceSeconds = 5;
   private readonly agent = new Agent(this, 0);
   private hasFeet = false;
   private offMeshSeconds = 0;
 
-  constructor(context: TeamContext, settings: TeamSettings) {
+  constructor(context: TeamContext, settings: CharacterSettings) {
     super(context, settings);
     this.agents.set(0, this.agent);
   }
@@ -30,7 +35,11 @@ export class Character extends Team {
     return Math.max(this.level.file.agent.radius, 2 * speed * this.stepSeconds);
   }
 
-  override order(request: RequestOf<"order">): void {
+  override get feet(): Vec3 | undefined {
+    return this.hasFeet || this.readFeet() ? this.agent.position : undefined;
+  }
+
+  override order(request: Order): void {
     super.order(request);
     if (!this.agent.isTravelling) this.agent.land();
     // It may have been moved since the last step, and must plan from where it is.
@@ -59,7 +68,9 @@ export class Character extends Team {
     if (!this.readFeet()) return;
     if (agent.isCrossing) this.cross();
     if (!agent.isCrossing) this.walk();
-    this.host.writeVelocity(this.settings.team, agent.desiredVelocity);
+    copyPoint(agent.desiredVelocity, velocity);
+    if (agent.isCrossing && this.offMeshSeconds < TAKE_OFF_SECONDS) velocity.y = this.settings.jumpSpeed;
+    this.host.writeVelocity(this.settings.team, velocity);
   }
 
   private readFeet(): boolean {
@@ -86,7 +97,7 @@ export class Character extends Team {
     else if (this.offMeshSeconds > LONGEST_OFF_MESH && agent.isTravelling) agent.fail("off-mesh");
   }
 
-  /** It heads for the far end. Any jumping or climbing is the game's. */
+  /** It heads for the far end. Any climbing is the game's. */
   private cross(): void {
     const { agent } = this;
     const { position, landing } = agent;

@@ -6,6 +6,7 @@ import type { RequestOf } from "../../../shared/nav/nav-records.ts";
 import { DEFAULT_REACH } from "../../../shared/nav/nav-terms.ts";
 import { randomAt } from "../../../shared/random.ts";
 import { Avoidance, type Body, type Manner } from "./avoidance.ts";
+import type { Order } from "./errand.ts";
 import { copyPoint, distance, flatDistance, newPoint, pointFrom } from "./points.ts";
 import type { Saved } from "./saved.ts";
 import { Team, type TeamContext } from "./team.ts";
@@ -66,6 +67,7 @@ export class Crowd extends Team<CrowdSettings> {
     walker.order = order;
     walker.land();
     walker.forgetEscape();
+    walker.shoved.x = walker.shoved.z = 0;
     walker.begin(undefined);
     walker.body?.remove();
     walker.body = undefined;
@@ -76,7 +78,7 @@ export class Crowd extends Team<CrowdSettings> {
     walker.appear(this.writer);
   }
 
-  override order(request: RequestOf<"order">): void {
+  override order(request: Order): void {
     super.order(request);
     const walker = this.agents.get(request.slot)!;
     if (!walker.body && walker.isTravelling) walker.fail("off-mesh");
@@ -87,6 +89,12 @@ export class Crowd extends Team<CrowdSettings> {
     const row = this.writer.edit(this.agents.get(request.slot)!.entity);
     if (!Number.isNaN(request.color)) row.setColor(request.color);
     if (request.data.length > 0) row.setData(pointFrom(request.data, 0, point));
+  }
+
+  /** One that is on a link stays on it. */
+  shove({ slot, velocity }: RequestOf<"shove">): void {
+    const walker = this.agents.get(slot)!;
+    if (!walker.isCrossing) pointFrom(velocity, 0, walker.shoved);
   }
 
   remove({ slot }: RequestOf<"remove">): void {
@@ -129,7 +137,9 @@ export class Crowd extends Team<CrowdSettings> {
     this.revision = this.level.routes.revision;
     for (const walker of agents.values()) {
       if (haveRoutesChanged) walker.body?.forgetWalls();
-      if (walker.body) this.steer(walker);
+      if (!walker.body) continue;
+      if (walker.isReeling) walker.reel(stepSeconds);
+      else this.steer(walker);
     }
     this.avoidance.step(stepSeconds);
 
@@ -166,7 +176,10 @@ export class Crowd extends Team<CrowdSettings> {
     const { desiredVelocity: wanted, place, speed } = walker;
     const isStill = wanted.x === 0 && wanted.z === 0;
     const manner: Manner = isStill ? "passive" : walker.squeezeSeconds > 0 ? "squeezing" : "careful";
-    walker.body!.steer(wanted, speed, manner, this.filter.passes(place.polygon));
+    const isOnOpenGround = this.filter.passes(place.polygon);
+    // A chaser that gave ground with care would be pressed into its quarry by those behind.
+    if (!isStill && isOnOpenGround && walker.isSettled) walker.body!.slide(wanted, true);
+    else walker.body!.steer(wanted, speed, manner, isOnOpenGround);
   }
 
   /**

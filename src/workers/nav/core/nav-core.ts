@@ -37,7 +37,7 @@ export class NavCore {
     private readonly host: NavHost,
     private readonly stepSeconds: number,
   ) {
-    this.queries = new QueryQueue(host, this.meter);
+    this.queries = new QueryQueue(host, this.meter, this.teams);
     host.listen((method, parameters) => {
       // What the page wrote before this call comes before it.
       this.takeRequests();
@@ -119,18 +119,20 @@ export class NavCore {
 
   /** The page has checked each request against what exists. */
   private obey(request: NavRequest): void {
-    if (request.type === "query") this.queries.add(this.levels.get(request.mesh)!, request);
+    if (request.type === "query" || request.type === "within")
+      this.queries.add(this.levels.get(request.mesh)!, request);
     else if (request.type === "cancel") this.queries.cancel(request.ticket);
     else if (request.type === "setRoute")
       this.levels.get(request.mesh)!.routes.setEnabled(request.group, request.enabled === 1);
     else if (request.type === "listen") this.teams.get(request.team)!.listenedEvents = request.events;
+    else if (request.type === "chase") this.teams.get(request.team)!.order(request);
     // The rest are named for their methods.
     else (this.teams.get(request.team) as Crowd)[request.type](request as never);
   }
 
   private contextFor({ mesh }: TeamSettings): TeamContext {
-    const { host, planner, stepSeconds } = this;
-    return { host, planner, stepSeconds, level: this.levels.get(mesh)! };
+    const { host, planner, stepSeconds, teams } = this;
+    return { host, planner, stepSeconds, teams, level: this.levels.get(mesh)! };
   }
 
   private readonly control: NavControl = {

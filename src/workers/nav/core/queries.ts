@@ -7,6 +7,8 @@ import type { Level } from "./level.ts";
 import { newPlace } from "./pathfinder.ts";
 import { copyPoint, distance, flatDistance, newPoint, pointFrom } from "./points.ts";
 import { NOWHERE } from "./surface.ts";
+import type { Teams } from "./team.ts";
+import type { Walker } from "./walker.ts";
 
 export type Question = Pick<
   RequestOf<"query">,
@@ -26,6 +28,9 @@ export interface Attempt {
 
 /** Writes one answer on the sheet, or none if it gives up. */
 type Answerer = (attempt: Attempt, sheet: AnswerSheet) => void;
+
+/** Looking at this many agents takes about as long as a search does over one polygon. */
+const AGENTS_FOR_ONE_NODE = 16;
 
 const [start, end] = [newPlace(), newPlace()];
 const [point, other] = [newPoint(), newPoint()];
@@ -97,6 +102,21 @@ export const ANSWERERS: Record<QueryKind, Answerer> = {
     sheet.finish("partial", flatDistance(start, point));
   },
 };
+
+/** Nearest first. A crowd that has gone since the question was asked has none. Returns the work done. */
+export function listAgentsWithin(question: RequestOf<"within">, teams: Teams, sheet: AnswerSheet): number {
+  const agents = (teams.get(question.team)?.agents ?? new Map()) as Map<number, Walker>;
+  const found: { walker: Walker; away: number }[] = [];
+  pointFrom(question.centre, 0, point);
+  for (const walker of agents.values()) {
+    const away = distance(walker.position, point);
+    if (away <= question.radius) found.push({ walker, away });
+  }
+  found.sort((a, b) => a.away - b.away);
+  for (const { walker } of found.slice(0, question.limit)) sheet.addPoint(walker.position, walker.id);
+  sheet.finish("complete");
+  return found.length + Math.ceil(agents.size / AGENTS_FOR_ONE_NODE);
+}
 
 function locateStart({ level, question }: Attempt, at: number): boolean {
   const filter = level.queryFilter.setCosts(question.costs);

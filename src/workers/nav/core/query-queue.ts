@@ -1,12 +1,13 @@
 // Shares the work among the queries that wait, so that neither a large batch nor a long search holds up the rest.
 
-import type { RequestOf } from "../../../shared/nav/nav-records.ts";
+import { answersTo, type Query } from "../../../shared/nav/nav-records.ts";
 import { MAX_NODES, QUERY_KINDS } from "../../../shared/nav/nav-terms.ts";
 import { AnswerSheet } from "./answer-sheet.ts";
 import type { NavHost } from "./host.ts";
 import type { Level } from "./level.ts";
-import { ANSWERERS, type Attempt } from "./queries.ts";
+import { ANSWERERS, type Attempt, listAgentsWithin } from "./queries.ts";
 import type { Saved } from "./saved.ts";
+import type { Teams } from "./team.ts";
 import type { WorkMeter } from "./work-meter.ts";
 
 /**
@@ -17,11 +18,11 @@ const SHARE = 4096;
 /** Keeps a reply far smaller than the ring. */
 const MOST_POINTS = 16_384;
 
-interface Job extends Attempt {
-  question: RequestOf<"query">;
+interface Job extends Omit<Attempt, "question"> {
+  question: Query;
 }
 
-function newJob(level: Level, question: Job["question"], index: number): Job {
+function newJob(level: Level, question: Query, index: number): Job {
   return { level, question, index, isFollowing: false, patience: SHARE };
 }
 
@@ -36,13 +37,14 @@ export class QueryQueue {
   constructor(
     private readonly host: NavHost,
     private readonly meter: WorkMeter,
+    private readonly teams: Teams,
   ) {}
 
   get isEmpty(): boolean {
     return this.fast.size + this.slow.size === 0;
   }
 
-  add(level: Level, question: RequestOf<"query">): void {
+  add(level: Level, question: Query): void {
     this.fast.set(question.ticket, newJob(level, question, 0));
   }
 
@@ -86,15 +88,17 @@ export class QueryQueue {
 
   private serve(job: Job, isSlow: boolean): void {
     const { sheet, meter } = this;
-    const { ticket, count, kind } = job.question;
-    const answer = ANSWERERS[QUERY_KINDS[kind]!];
+    const { question } = job;
+    const { ticket } = question;
+    const count = answersTo(question);
     let limit = Number.POSITIVE_INFINITY;
     let isGivenUp = false;
     job.patience = isSlow ? MAX_NODES : SHARE;
     job.isFollowing = false;
     while (!isGivenUp && job.index < count && meter.work < limit && sheet.pointCount < MOST_POINTS) {
       const answered = sheet.count;
-      answer(job, sheet);
+      if (question.type === "query") ANSWERERS[QUERY_KINDS[question.kind]!](job as Attempt, sheet);
+      else meter.work += listAgentsWithin(question, this.teams, sheet);
       meter.work++;
       isGivenUp = sheet.count === answered;
       if (!isGivenUp) job.index++;

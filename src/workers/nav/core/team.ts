@@ -4,26 +4,32 @@ import type { CrowdStats, TeamSettings } from "../../../shared/nav/nav-contract.
 import type { RequestOf } from "../../../shared/nav/nav-records.ts";
 import { AGENT_EVENTS, type AgentEventName } from "../../../shared/nav/nav-terms.ts";
 import { randomAt } from "../../../shared/random.ts";
+import type { Vec3 } from "../../../shared/vectors.ts";
 import type { Agent } from "./agent.ts";
 import { Arena } from "./detour.ts";
-import { Errand } from "./errand.ts";
+import { Errand, type Order } from "./errand.ts";
 import type { Filter } from "./filter.ts";
 import type { NavHost } from "./host.ts";
 import type { Level } from "./level.ts";
 import type { Planner } from "./planner.ts";
 import type { Saved } from "./saved.ts";
 
+/** All that the worker has, by number. */
+export type Teams = ReadonlyMap<number, Team>;
+
 export interface TeamContext {
   host: NavHost;
   level: Level;
   planner: Planner;
   stepSeconds: number;
+  teams: Teams;
 }
 
 export abstract class Team<Settings extends TeamSettings = TeamSettings> {
   readonly level: Level;
   readonly planner: Planner;
   readonly filter: Filter;
+  readonly teams: Teams;
   /** By slot. */
   readonly agents = new Map<number, Agent>();
   /** A bit for each event that the page listens to. */
@@ -45,12 +51,13 @@ export abstract class Team<Settings extends TeamSettings = TeamSettings> {
   private steps = 0;
 
   constructor(
-    { host, level, planner, stepSeconds }: TeamContext,
+    { host, level, planner, stepSeconds, teams }: TeamContext,
     readonly settings: Settings,
   ) {
     this.host = host;
     this.level = level;
     this.planner = planner;
+    this.teams = teams;
     this.stepSeconds = stepSeconds;
     this.arena = new Arena(level.detour);
     this.filter = level.newFilter(this.arena).setCosts(settings.costs);
@@ -59,6 +66,11 @@ export abstract class Team<Settings extends TeamSettings = TeamSettings> {
 
   /** How near to a link's start an agent must come to take it. */
   abstract linkReach(agent: Agent): number;
+
+  /** Where a character is, for those who chase it. */
+  get feet(): Vec3 | undefined {
+    return undefined;
+  }
 
   /** Has the agents think, and passes on what they want. `time` is when the step ends. */
   protected abstract move(time: number): void;
@@ -71,7 +83,7 @@ export abstract class Team<Settings extends TeamSettings = TeamSettings> {
     this.sendEvents();
   }
 
-  order(request: RequestOf<"order">): void {
+  order(request: Order): void {
     const agent = this.agents.get(request.slot)!;
     const errand = new Errand(request, 2 ** 32 * randomAt(this.settings.seed, request.slot, request.order));
     agent.order = request.order;

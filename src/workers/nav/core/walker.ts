@@ -12,6 +12,9 @@ import type { Saved } from "./saved.ts";
 
 /** How far, in metres, it walks while turning most of the way to a new direction. */
 const TURNING_DISTANCE = 0.3;
+/** A shove dies away at this rate, so it carries about a fifth of its speed in metres. */
+const SHOVE_DECAY = 5;
+const LEAST_SHOVE = 0.5;
 
 const rotation: Quat = { x: 0, y: 0, z: 0, w: 1 };
 const stillness = (): Motion => ({ x: 0, y: 0, z: 0, vx: 0, vy: 0, vz: 0, ax: 0, ay: 0, az: 0 });
@@ -23,11 +26,26 @@ export class Walker extends Agent {
   /** None while it is off the mesh. */
   body: Body | undefined;
   squeezeSeconds = 0;
+  /** What is left of a shove's velocity. */
+  readonly shoved = newPoint();
   private readonly takeOff = newPoint();
   private crossed = 0;
   private readonly shown = stillness();
   /** Only its velocity is used. */
   private readonly facing = { ...stillness(), vz: -1 };
+
+  get isReeling(): boolean {
+    return this.shoved.x ** 2 + this.shoved.z ** 2 > LEAST_SHOVE ** 2;
+  }
+
+  /** Goes where it was shoved, instead of thinking. */
+  reel(seconds: number): void {
+    const { shoved, desiredVelocity, team } = this;
+    desiredVelocity.x = desiredVelocity.z = 0;
+    this.body!.slide(shoved, team.filter.passes(this.place.polygon));
+    shoved.x /= 1 + SHOVE_DECAY * seconds;
+    shoved.z /= 1 + SHOVE_DECAY * seconds;
+  }
 
   /** Moves it along its link, in an arc that many times as high as the link is long. */
   cross(seconds: number, arc: number): void {
@@ -48,8 +66,8 @@ export class Walker extends Agent {
   }
 
   override save() {
-    const { id, squeezeSeconds, takeOff, crossed, shown, facing } = this;
-    return { ...super.save(), walker: { id, squeezeSeconds, takeOff, crossed, shown, facing } };
+    const { id, squeezeSeconds, shoved, takeOff, crossed, shown, facing } = this;
+    return { ...super.save(), walker: { id, squeezeSeconds, shoved, takeOff, crossed, shown, facing } };
   }
 
   override restore(saved: Saved<Walker>): void {
@@ -102,10 +120,14 @@ export class Walker extends Agent {
 
     // Turning with the distance walked keeps one that is jostled from spinning.
     const speed = Math.sqrt(vx * vx + vz * vz);
-    if (speed === 0) return;
+    if (speed === 0 || this.isReeling) return;
     const share = Math.min(1, (speed * seconds) / TURNING_DISTANCE);
-    facing.vx += (vx / speed - facing.vx) * share;
-    facing.vz += (vz / speed - facing.vz) * share;
+    const watched = this.isSettled ? this.quarry : undefined;
+    const aheadX = watched ? watched.x - position.x : vx;
+    const aheadZ = watched ? watched.z - position.z : vz;
+    const length = Math.sqrt(aheadX * aheadX + aheadZ * aheadZ) || 1;
+    facing.vx += (aheadX / length - facing.vx) * share;
+    facing.vz += (aheadZ / length - facing.vz) * share;
     if (headingOf(facing, rotation)) row.setRotation(rotation);
   }
 }

@@ -15,6 +15,8 @@ export interface Walker extends Stance {
   /** What it wants on x and z, and what gravity and jumps have left it on y. */
   velocity: Vec3;
   jumpSpeed: number;
+  /** Once it has an agent: the last `move` since, which it follows whenever the agent stands still. */
+  ownMove?: Vec3;
 }
 
 /** Gravity, jumping and turning for characters. The engine only says how far each gets. */
@@ -45,9 +47,14 @@ export class Characters {
   }
 
   move(index: number, { x, z }: Vec3): void {
-    const { velocity } = this.walkers.get(index)!;
-    velocity.x = x;
-    velocity.z = z;
+    const { velocity, ownMove = velocity } = this.walkers.get(index)!;
+    velocity.x = ownMove.x = x;
+    velocity.z = ownMove.z = z;
+  }
+
+  steer(index: number, cells: SteeringCells): void {
+    this.steered.set(index, cells);
+    this.walkers.get(index)!.ownMove ??= newVector();
   }
 
   /** After a teleport, the ground that it knew is no longer under it. */
@@ -60,10 +67,7 @@ export class Characters {
   }
 
   beforeStep(gravity: number): void {
-    for (const [index, { velocity }] of this.steered) {
-      if (velocity.read(this.travel) && Number.isFinite(this.travel.x + this.travel.z))
-        this.move(index, this.travel);
-    }
+    for (const [index, cells] of this.steered) this.heed(this.walkers.get(index)!, cells);
     for (const [index, walker] of this.walkers) this.walk(index, walker, gravity);
   }
 
@@ -72,6 +76,16 @@ export class Characters {
       const at = this.bodies.read(index);
       feet.write(getVector(this.bodies.states, at, this.position));
     }
+  }
+
+  private heed(walker: Walker, cells: SteeringCells): void {
+    const { travel: asked } = this;
+    if (!cells.velocity.read(asked) || !Number.isFinite(asked.x + asked.y + asked.z)) return;
+    const isLed = asked.x !== 0 || asked.z !== 0;
+    const { x, z } = isLed ? asked : walker.ownMove!;
+    walker.velocity.x = x;
+    walker.velocity.z = z;
+    if (asked.y > 0) walker.jumpSpeed = asked.y;
   }
 
   private walk(index: number, walker: Walker, gravity: number): void {

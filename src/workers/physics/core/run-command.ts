@@ -99,7 +99,7 @@ export function runCommand(core: WorldCore, command: Command): unknown {
       core.characters.walkers.get(index)!.jumpSpeed = values[0]!;
       return;
     case "steering":
-      return void core.characters.steered.set(index, new SteeringCells(details));
+      return core.characters.steer(index, new SteeringCells(details));
   }
 }
 
