@@ -4,10 +4,10 @@ import * as THREE from "three/webgpu";
 import { openChannel } from "../../src/main/channel/index.ts";
 import { createRuntime } from "../../src/main/index.ts";
 import { connectZone } from "../../src/main/net/index.ts";
+import { litShare, timeFrames } from "../support/page-frames.js";
 import { crowdRadius } from "./crowd.js";
 import { inPageCrowd } from "./in-page.js";
 
-const MOST_FRAMES = 20_000;
 const material = new THREE.MeshLambertMaterial({ color: 0x66ddff });
 const APPEARANCES = {
   tetrahedron: () => ({ geometry: new THREE.TetrahedronGeometry(0.5), material }),
@@ -29,7 +29,6 @@ const sources = [];
 const each = (call) => Promise.all(sources.map(call));
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const countOverflows = () => sum(sources.map(({ layer }) => layer.reader.overflows));
-const nextFrame = () => new Promise(requestAnimationFrame);
 
 async function setUp({
   backend,
@@ -84,43 +83,20 @@ globalThis.bench = {
   count: () => sum(sources.map(({ count }) => count)),
   stats: () => sources[0].stats(),
 
-  /** Draws for a while, and returns each frame's time and cost. */
-  async run({ seconds, fewestFrames = 3 }) {
-    const [times, costs] = [new Float64Array(MOST_FRAMES), new Float64Array(MOST_FRAMES)];
-    let frames = 0;
-    runtime.start();
-    // The first frames after a pause catch up, and are no part of the steady state.
-    for (let frame = 0; frame < fewestFrames; frame++) await nextFrame();
-    const overflows = countOverflows();
-    runtime.stats();
-    const stop = runtime.on("frame", (frame) => {
-      times[frames] = frame.time;
-      costs[frames++] = frame.lastMainThreadMs;
-    });
-    await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
-    while (frames < fewestFrames) await nextFrame();
-    stop();
-    runtime.stop();
+  async run(options) {
+    let overflows;
+    const onSteady = () => {
+      overflows = countOverflows();
+      runtime.stats();
+    };
     return {
-      costs: [...costs.subarray(0, frames)],
-      intervals: Array.from({ length: frames - 1 }, (_, frame) => times[frame + 1] - times[frame]),
+      ...(await timeFrames(runtime, { ...options, onSteady })),
       overflows: countOverflows() - overflows,
       workerBusyPercent: runtime.stats().threads[1]?.busyPercent,
     };
   },
 
-  /** The share of the view that shows entities. From a render target, which every headless set-up can read. */
-  async litShare() {
-    const { renderer, size } = runtime;
-    const target = new THREE.RenderTarget(size.width, size.height);
-    await nextFrame();
-    runtime.update();
-    renderer.setRenderTarget(target);
-    runtime.render();
-    renderer.setRenderTarget(null);
-    const data = await renderer.readRenderTargetPixelsAsync(target, 0, 0, size.width, size.height);
-    return data.filter((value, at) => at % 4 === 2 && value > 20).length / (size.width * size.height);
-  },
+  litShare: () => litShare(runtime),
 
   async countFrames(seconds) {
     let frames = 0;
