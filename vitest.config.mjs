@@ -36,6 +36,7 @@ export default defineConfig({
             "comlink",
             "three/webgpu",
             "three/tsl",
+            "three/addons/tsl/display/BloomNode.js",
             "three",
             "three/addons/utils/SkeletonUtils.js",
             "iwer",

@@ -25,7 +25,7 @@ export interface ShardList {
 
 export interface LinkSettings {
   /** What errors call the other end. */
-  server: "zone" | "relay";
+  server: "zone" | "relay" | "streamer";
   target: ZoneAddress | ShardList;
   transport: Transport | "auto";
   token?: string;

@@ -29,7 +29,7 @@ export interface ConnectionListener {
   onStatus(status: ZoneStatus, error?: SkeinError): void;
 }
 
-/** Keeps one link to a zone or a relay open, for as long as it takes. */
+/** Keeps one link to a zone, a relay or a streamer open, for as long as it takes. */
 export class Connection {
   private status: ZoneStatus;
   private link: Link | undefined;
@@ -115,6 +115,8 @@ export class Connection {
   /** Resolves with why the link ended. */
   private receive(link: Link, address: ZoneAddress): Promise<Ending> {
     const { name, capacity = STANDARD_ZONE_CAPACITY } = address;
+    // A streamer may be anyone's: it need not read, and has nothing to say while its scene stands still.
+    const isProbed = this.settings.server !== "streamer";
     let silentChecks = 0;
     let lastCheck = this.host.now();
     const wasFrozen = () => this.host.now() - lastCheck > FROZEN_MS;
@@ -136,11 +138,11 @@ export class Connection {
       // Probes also tell Skein's own zone that this thread still reads, which the transport cannot know.
       const watch = () => {
         if (wasFrozen()) return end(THAWED);
-        if (++silentChecks > SILENT_CHECKS_LIMIT) {
+        if (isProbed && ++silentChecks > SILENT_CHECKS_LIMIT) {
           return end(`nothing arrived for ${(SILENT_CHECKS_LIMIT * WATCH_MS) / 1000} seconds`);
         }
         goLive();
-        link.send(PROBE);
+        if (isProbed) link.send(PROBE);
         lastCheck = this.host.now();
         cancelWatch = this.host.after(WATCH_MS, watch);
       };
