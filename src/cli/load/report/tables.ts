@@ -17,7 +17,7 @@ export function metricRows({ metrics, earlier }: LoadReport): string[][] {
   return [["metric", "count", ...STATISTICS, ...(earlier ? ["earlier", "change"] : [])], ...rows];
 }
 
-export function describePlayers({ tabs, bots, target }: LoadReport): string {
+export function describePlayers({ tabs, bots, target, capacity }: LoadReport): string {
   const stalled = tabs.stalled > 0 ? `, ${tabs.stalled} stalled` : "";
   const parts = [
     tabs.started > 0 &&
@@ -28,7 +28,11 @@ export function describePlayers({ tabs, bots, target }: LoadReport): string {
     all.length > 1 ? `${name} (${count})` : name,
   );
   const transports = used.length > 0 ? `, over ${used.join(" and ")}` : "";
-  return `${parts.filter(Boolean).join(" and ")} against ${target.name}${transports}`;
+  // A search goes past what holds, so its totals must not read as the answer.
+  const scope = capacity
+    ? `Over all ${counted(capacity.trials.length, "trial")}, failed ones included: `
+    : "";
+  return `${scope}${parts.filter(Boolean).join(" and ")} against ${target.name}${transports}`;
 }
 
 export function tabFigures({ fps, metrics }: TabReport): Record<string, string> {
