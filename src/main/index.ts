@@ -1,10 +1,12 @@
 export { type ErrorCode, SkeinError } from "../shared/errors.ts";
 export { createRuntime, type RuntimeOptions } from "./create-runtime.ts";
 export type { RuntimeStats } from "./frame-meter.ts";
+export type { View } from "./frozen-view.ts";
 export type { Backend } from "./gpu/create-renderer.ts";
 export type { ViewportSize } from "./gpu/viewport.ts";
 export type { Appearance, DetailLevel } from "./poses/appearance.ts";
 export { entity } from "./poses/entity-nodes.ts";
 export { Pose } from "./poses/pose.ts";
 export type { Quality } from "./quality.ts";
-export type { Frame, PickedEntity, Runtime, RuntimeEvents } from "./runtime.ts";
+export type { PickedEntity, Runtime } from "./runtime.ts";
+export type { Frame, RuntimeEvents } from "./runtime-events.ts";

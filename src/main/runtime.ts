@@ -1,10 +1,19 @@
-import { type Camera, type Scene, Vector3, type WebGPURenderer } from "three/webgpu";
+import {
+  type Camera,
+  type Plane,
+  Ray,
+  type Scene,
+  Vector2,
+  Vector3,
+  type WebGPURenderer,
+} from "three/webgpu";
 import { SkeinError } from "../shared/errors.ts";
 import { Span } from "../shared/trace/tracer.ts";
 import type { Vec3 } from "../shared/vectors.ts";
 import { defaultCamera, defaultScene, lightIfUnlit } from "./default-stage.ts";
 import { Emitter } from "./emitter.ts";
 import { FrameMeter, type RuntimeStats } from "./frame-meter.ts";
+import { FrozenView, type View } from "./frozen-view.ts";
 import { type Backend, backendOf } from "./gpu/create-renderer.ts";
 import type { Gpu } from "./gpu/gpu.ts";
 import { Viewport, type ViewportSize } from "./gpu/viewport.ts";
@@ -14,27 +23,9 @@ import { Picker } from "./poses/picker.ts";
 import { PoseLayer } from "./poses/pose-layer.ts";
 import { probe } from "./probe.ts";
 import { QUALITIES, type Quality, type QualityGovernor } from "./quality.ts";
+import type { RuntimeEvents } from "./runtime-events.ts";
 
-/** The same object on every frame: copy what you keep. */
-export interface Frame {
-  /** Milliseconds on the `performance.now()` clock. */
-  readonly time: number;
-  /** Seconds since the last frame, at most 0.25. */
-  readonly delta: number;
-  /** What the frame before cost the main thread. */
-  readonly lastMainThreadMs: number;
-}
-
-export interface RuntimeEvents {
-  /** Before each frame is drawn: move the camera and your own objects here. */
-  frame: Frame;
-  resize: ViewportSize;
-  /** After `setOrigin`: add this to the positions of your own objects, a camera's parent among them. */
-  origin: Readonly<Vector3>;
-  /** A new renderer has replaced one whose GPU was lost. */
-  renderer: WebGPURenderer;
-  error: SkeinError;
-}
+export type { Frame } from "./runtime-events.ts";
 
 export interface PickedEntity {
   id: number;
@@ -78,6 +69,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
   readonly frame = { time: 0, delta: 0, lastMainThreadMs: 0 };
   /** @internal */
   readonly viewpoint = new Vector3();
+  private readonly frozen = new FrozenView();
   private readonly features = new Set<{ dispose(): void }>();
   private readonly layerOwners = new WeakMap<PoseLayer, object>();
   private readonly reported = new Map<unknown, string>();
@@ -133,6 +125,17 @@ export class Runtime extends Emitter<RuntimeEvents> {
     if (this.parts.gpu.isOwned) this.viewport.fitCamera(camera);
   }
 
+  /** The camera as the picture on screen was drawn. Before the first frame, as it is now. */
+  get view(): View {
+    return this.frozenView;
+  }
+
+  /** @internal */
+  get frozenView(): FrozenView {
+    if (this.frame.time === 0) this.frozen.freeze(this.camera, this.size, this.origin);
+    return this.frozen;
+  }
+
   /** Draws on every animation frame. A scene of the runtime's own that has no light gets a sun and a sky. */
   start(): void {
     this.checkUsable();
@@ -162,10 +165,12 @@ export class Runtime extends Emitter<RuntimeEvents> {
     this.emit("frame", frame);
     LISTENERS.end();
 
-    this.camera.getWorldPosition(this.viewpoint).add(this.origin);
+    this.frozen.freeze(this.camera, this.size, this.origin);
+    this.viewpoint.addVectors(this.frozen.position, this.origin);
     DRAIN.begin();
     for (let i = 0; i < layers.length; i++) layers[i]!.update(this);
     DRAIN.end();
+    this.emit("view", this.frozen);
   }
 
   /**
@@ -177,6 +182,21 @@ export class Runtime extends Emitter<RuntimeEvents> {
     this.origin.copy(world);
     if (this.camera.parent === null || this.camera.parent === this.scene) this.camera.position.add(shift);
     this.emit("origin", shift);
+  }
+
+  /** The ray through (x, y), in CSS pixels from the canvas's top left. It is in world coordinates. */
+  screenPointToRay(x: number, y: number, out: Ray = new Ray()): Ray {
+    return this.frozenView.toRay(x, y, out);
+  }
+
+  /** Where that ray meets `plane`. Null if it is parallel, or meets it behind the camera. */
+  screenPointToPlane(x: number, y: number, plane: Plane, out: Vector3 = new Vector3()): Vector3 | null {
+    return this.frozenView.toPlane(x, y, plane, out);
+  }
+
+  /** In CSS pixels from the canvas's top left, which may lie outside it. Null behind the camera. */
+  projectWorldToScreen(point: Vec3, out: Vector2 = new Vector2()): Vector2 | null {
+    return this.frozenView.toScreen(point, out);
   }
 
   /** The entity drawn at or within a few pixels of (x, y), in CSS pixels from the canvas's top left. */

@@ -1,0 +1,27 @@
+import type { Vector3, WebGPURenderer } from "three/webgpu";
+import type { SkeinError } from "../shared/errors.ts";
+import type { View } from "./frozen-view.ts";
+import type { ViewportSize } from "./gpu/viewport.ts";
+
+/** The same object on every frame: copy what you keep. */
+export interface Frame {
+  /** Milliseconds on the `performance.now()` clock. */
+  readonly time: number;
+  /** Seconds since the last frame, at most 0.25. */
+  readonly delta: number;
+  /** What the frame before cost the main thread. */
+  readonly lastMainThreadMs: number;
+}
+
+export interface RuntimeEvents {
+  /** Before each frame is drawn: move the camera and your own objects here. */
+  frame: Frame;
+  /** After every `frame` listener, just before drawing: for what must be in step with the picture. */
+  view: View;
+  resize: ViewportSize;
+  /** After `setOrigin`: add this to the positions of your own objects, a camera's parent among them. */
+  origin: Readonly<Vector3>;
+  /** A new renderer has replaced one whose GPU was lost. */
+  renderer: WebGPURenderer;
+  error: SkeinError;
+}
