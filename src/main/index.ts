@@ -8,5 +8,5 @@ export type { Appearance, DetailLevel } from "./poses/appearance.ts";
 export { entity } from "./poses/entity-nodes.ts";
 export { Pose } from "./poses/pose.ts";
 export type { Quality } from "./quality.ts";
-export type { PickedEntity, Runtime } from "./runtime.ts";
-export type { Frame, RuntimeEvents } from "./runtime-events.ts";
+export type { Runtime } from "./runtime.ts";
+export type { Frame, PickedEntity, RuntimeEvents } from "./runtime-types.ts";

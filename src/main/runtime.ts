@@ -15,34 +15,15 @@ import { Emitter } from "./emitter.ts";
 import { FrameMeter, type RuntimeStats } from "./frame-meter.ts";
 import { FrozenView, type View } from "./frozen-view.ts";
 import { type Backend, backendOf } from "./gpu/create-renderer.ts";
-import type { Gpu } from "./gpu/gpu.ts";
 import { Viewport, type ViewportSize } from "./gpu/viewport.ts";
-import type { Notices } from "./notices.ts";
 import type { MotionRule } from "./poses/motion.ts";
 import { Picker } from "./poses/picker.ts";
 import { PoseLayer } from "./poses/pose-layer.ts";
 import { probe } from "./probe.ts";
-import { QUALITIES, type Quality, type QualityGovernor } from "./quality.ts";
-import type { RuntimeEvents } from "./runtime-events.ts";
+import { QUALITIES, type Quality } from "./quality.ts";
+import type { PickedEntity, RuntimeEvents, RuntimeParts } from "./runtime-types.ts";
 
-export type { Frame } from "./runtime-events.ts";
-
-export interface PickedEntity {
-  id: number;
-  class: number;
-  /** What the entity belongs to, such as a `Zone`. */
-  source: object;
-}
-
-/** @internal */
-export interface RuntimeParts {
-  gpu: Gpu;
-  notices: Notices | undefined;
-  scene: Scene | undefined;
-  camera: Camera | undefined;
-  maxPixelRatio: number;
-  governor: QualityGovernor | undefined;
-}
+export type { Frame } from "./runtime-types.ts";
 
 const LONGEST_DELTA = 0.25;
 const STALE_FRAME_MS = 100;

@@ -1,7 +1,10 @@
-import type { Vector3, WebGPURenderer } from "three/webgpu";
+import type { Camera, Scene, Vector3, WebGPURenderer } from "three/webgpu";
 import type { SkeinError } from "../shared/errors.ts";
 import type { View } from "./frozen-view.ts";
+import type { Gpu } from "./gpu/gpu.ts";
 import type { ViewportSize } from "./gpu/viewport.ts";
+import type { Notices } from "./notices.ts";
+import type { QualityGovernor } from "./quality.ts";
 
 /** The same object on every frame: copy what you keep. */
 export interface Frame {
@@ -24,4 +27,21 @@ export interface RuntimeEvents {
   /** A new renderer has replaced one whose GPU was lost. */
   renderer: WebGPURenderer;
   error: SkeinError;
+}
+
+export interface PickedEntity {
+  id: number;
+  class: number;
+  /** What the entity belongs to, such as a `Zone`. */
+  source: object;
+}
+
+/** @internal */
+export interface RuntimeParts {
+  gpu: Gpu;
+  notices: Notices | undefined;
+  scene: Scene | undefined;
+  camera: Camera | undefined;
+  maxPixelRatio: number;
+  governor: QualityGovernor | undefined;
 }
