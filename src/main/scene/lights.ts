@@ -45,12 +45,15 @@ export class Lights extends SceneFeature {
     this.fadeSeconds = checkRange("fadeSeconds", fadeSeconds, 0, 60);
     this.sun = new Sun(shadow);
     this.local = new LocalLights(2 * (points + spots));
+    const freeShadow = () => this.sun.light.dispose();
     this.live(
       editRenderLists(runtime, "manageLights", this),
       runtime.on("view", () => {
         this.isStale = true;
       }),
-      () => this.sun.light.dispose(),
+      // three.js remembers the frame on which it drew a shadow, and a new renderer counts from 0 again.
+      runtime.on("renderer", freeShadow),
+      freeShadow,
     );
   }
 
