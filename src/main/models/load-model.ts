@@ -1,0 +1,123 @@
+import type { Object3D } from "three/webgpu";
+import { SkeinError } from "../../shared/errors.ts";
+import type { Runtime } from "../runtime.ts";
+import { buildNodes } from "./build-nodes.ts";
+import type { Decoder, Importer } from "./importer.ts";
+import { type InstanceOptions, overrideMaterials } from "./instance.ts";
+import { libraryOf, type Tools } from "./library.ts";
+import { Model } from "./model.ts";
+import { Pacer, unlessAborted } from "./pacer.ts";
+import { type ModelSource, originOf } from "./read-source.ts";
+import { warmUp } from "./warm-up.ts";
+
+export interface ModelProgress {
+  /** `parse` includes fetching the files that the model names; `prepare` is uploading and compiling. */
+  stage: "download" | "parse" | "prepare";
+  /** Of the whole load. It never falls, and ends at 1. */
+  fraction: number;
+  /** Fetched so far. */
+  bytes: number;
+}
+
+export interface LoadModelOptions extends InstanceOptions {
+  /** `gltf` from `skein3d/models/gltf`, `fbx` from `skein3d/models/fbx`, or both. */
+  importers: readonly Importer[];
+  /** `draco`, `meshopt` and `ktx2`, each from `skein3d/models/NAME`. One starts only for a file that uses it. */
+  decoders?: readonly Decoder[];
+  onProgress?(progress: ModelProgress): void;
+  /** Rejects the load with `cancelled`, and stops its work unless another load wants the same file. */
+  signal?: AbortSignal;
+  /** For messages. Default: its address. */
+  name?: string;
+}
+
+const STAGES = { download: [0, 0.5], parse: [0.5, 0.8], prepare: [0.8, 0.99] } as const;
+
+/**
+ * Reads a model in a worker, and readies it for the runtime's GPU, lights and camera without holding up a frame.
+ * Loads of one address share their geometry, materials and clips.
+ */
+export async function loadModel(
+  runtime: Runtime,
+  source: ModelSource,
+  options: LoadModelOptions,
+): Promise<Model> {
+  const tools = toolsOf(runtime, options);
+  const origin = originOf(source, options.name);
+  const library = libraryOf(runtime);
+  const stop = new AbortController();
+  let model: Model | undefined;
+  const disown = runtime.adopt({
+    dispose() {
+      stop.abort(
+        new SkeinError("disposed", `The runtime was disposed as ${origin.name} loaded.`, "Create a new one."),
+      );
+      model?.dispose();
+    },
+  });
+  const { signal } = options;
+  const cancel = () => {
+    const problem = `Loading ${origin.name} was cancelled.`;
+    stop.abort(
+      new SkeinError("cancelled", problem, "Load it again if it is needed.", { cause: signal!.reason }),
+    );
+  };
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
+
+  const progress = progressOf(options);
+  const claim = library.claim(origin, tools, progress.report);
+  const release = () => {
+    disown();
+    claim.release();
+  };
+  try {
+    const asset = await unlessAborted(claim.asset, stop.signal);
+    const pacer = new Pacer(stop.signal);
+    const nodes: Object3D[] = [];
+    for (const _ of buildNodes(asset, options, nodes)) await pacer.step();
+    const { shadows, lights, materials } = options;
+    model = new Model(asset, nodes, { shadows, lights, materials }, release);
+    overrideMaterials(model, options);
+    await warmUp(runtime, asset, model.scene, pacer, (done) => progress.report("prepare", done));
+    progress.finish();
+    return model;
+  } catch (error) {
+    if (model) model.dispose();
+    else release();
+    throw error;
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+  }
+}
+
+function toolsOf(runtime: Runtime, options: LoadModelOptions | undefined): Tools {
+  const { importers = [], decoders = [] } = options ?? {};
+  const holds = (list: unknown, key: string) => Array.isArray(list) && list.every((tool) => tool?.[key]);
+  const isGiven = typeof runtime?.adopt === "function" && options !== undefined;
+  if (isGiven && holds(importers, "format") && holds(decoders, "decodes")) return { importers, decoders };
+  throw new SkeinError(
+    "bad-argument",
+    "loadModel needs a runtime, a source, and lists of importers and decoders.",
+    'Call it as loadModel(runtime, "hero.glb", { importers: [gltf], decoders: [draco] }), with gltf from "skein3d/models/gltf".',
+  );
+}
+
+function progressOf({ onProgress }: LoadModelOptions) {
+  const last: ModelProgress = { stage: "download", fraction: 0, bytes: 0 };
+  function tell(next: Partial<ModelProgress>): void {
+    try {
+      onProgress?.({ ...Object.assign(last, next) });
+    } catch (error) {
+      // The work may be another load's too.
+      reportError(error);
+    }
+  }
+  return {
+    report(stage: ModelProgress["stage"], done: number, bytes = last.bytes) {
+      const [from, to] = STAGES[stage];
+      tell({ stage, bytes, fraction: Math.max(last.fraction, from + (to - from) * Math.min(1, done)) });
+    },
+    finish: () => tell({ stage: "prepare", fraction: 1 }),
+  };
+}

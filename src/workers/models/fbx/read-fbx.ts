@@ -1,0 +1,102 @@
+import { type BufferGeometry, Loader, LoadingManager, type Material, type Mesh, type Object3D } from "three";
+import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
+import { SkeinError } from "../../../shared/errors.ts";
+import { MAX_NODES } from "../../../shared/models/contract.ts";
+import { headOf } from "../../../shared/models/recognise.ts";
+import type { Format, Job, Parsed } from "../format.ts";
+import { materialsOf } from "../measure.ts";
+import { binaryVersion, childrenOf, type Entry, outlineBinary, outlineText } from "./outline.ts";
+import { inMetres, placeGeometries } from "./placement.ts";
+import { FbxTextures } from "./textures.ts";
+import { weld } from "./weld.ts";
+
+const OLDEST_VERSION = 7000;
+
+export const fbxFormat: Format = {
+  title: "FBX",
+  open(bytes, name) {
+    const { outline, data } = headOf(bytes).startsWith("Kaydara")
+      ? openBinary(bytes, name)
+      : openText(bytes, name);
+    for (const section of ["Objects", "Connections"]) {
+      if (childrenOf(outline, section).length === 0)
+        throw new Error(`it has no ${section}, and may be cut short`);
+    }
+    const { length } = childrenOf(childrenOf(outline, "Objects")[0], "Model");
+    if (length > MAX_NODES) throw new Error(`it has ${length} nodes, over the limit of ${MAX_NODES}`);
+    return { decoders: [], parse: (job) => parse(data.buffer, outline, job) };
+  },
+};
+
+function openBinary(data: Uint8Array<ArrayBuffer>, name: string) {
+  checkVersion(binaryVersion(data), name);
+  return { outline: outlineBinary(data), data };
+}
+
+function openText(bytes: Uint8Array, name: string) {
+  const text = new TextDecoder().decode(bytes);
+  const version = /FBXVersion: *(\d+)/.exec(text)?.[1];
+  if (version === undefined) throw new Error("it has no FBXVersion, and may be cut short");
+  checkVersion(Number(version), name);
+  const { outline, tidy } = outlineText(text);
+  return { outline, data: new TextEncoder().encode(tidy) };
+}
+
+function checkVersion(version: number, name: string): void {
+  if (version >= OLDEST_VERSION) return;
+  throw new SkeinError(
+    "unknown-version",
+    `${name} is FBX version ${version / 1000} (${version}), which is too old to be read.`,
+    "Export it as FBX 7 (2011 or later), or as glTF.",
+  );
+}
+
+async function parse(data: ArrayBuffer, outline: Entry, job: Job): Promise<Parsed> {
+  const textures = new FbxTextures(outline, job);
+  const root = load(data, textures);
+  const clips = root.animations;
+  placeGeometries(root, outline);
+
+  const geometries = new Set<BufferGeometry>();
+  const used = new Set<Material>();
+  root.traverse((node) => {
+    const { originalName } = node.userData;
+    node.userData = originalName ? { name: originalName } : {};
+    if ((node as Mesh).isMesh) geometries.add((node as Mesh).geometry);
+    for (const material of materialsOf(node)) used.add(material);
+  });
+  for (const geometry of geometries) {
+    weld(geometry);
+    if (!geometry.hasAttribute("normal")) geometry.computeVertexNormals();
+  }
+  // The loader makes them in the order of the file, and ids rise.
+  const idOf = (material: Material) => (material as unknown as { id: number }).id;
+  const materials = [...used].sort((a, b) => idOf(a) - idOf(b));
+  for (const material of materials) tidy(material);
+  await textures.fill(materials.flatMap(Object.values).filter((value) => value?.isTexture));
+
+  return {
+    ...inMetres(root, outline),
+    clips,
+    materialNames: materials.map(({ name }) => name),
+    extensions: {},
+    indexOf: (material) => materials.indexOf(material),
+  };
+}
+
+function load(data: ArrayBuffer, textures: FbxTextures): Object3D {
+  const loader = new FBXLoader(new LoadingManager().addHandler(/./, textures));
+  // Takes share one timeline in some files, and each should start at 0.
+  loader.trimAnimationClips = true;
+  // It asks the window for a camera's shape.
+  Object.assign(globalThis, { window: { innerWidth: 16, innerHeight: 9 } });
+  try {
+    return loader.parse(data, "");
+  } finally {
+    Reflect.deleteProperty(globalThis, "window");
+  }
+}
+
+function tidy(material: Material): void {
+  if (!material.name || material.name === Loader.DEFAULT_MATERIAL_NAME) material.name = "";
+}
