@@ -1,6 +1,7 @@
 import { uniform } from "three/tsl";
 import { BufferGeometry, type Material, Mesh, type NodeMaterial, NormalBlending } from "three/webgpu";
 import { type Appearance, type DetailLevel, levelsOf } from "./appearance.ts";
+import type { DepthSort } from "./depth-sort.ts";
 import { entityMaterial } from "./entity-material.ts";
 import type { Deform } from "./entity-nodes.ts";
 import { forward } from "./live-view.ts";
@@ -48,6 +49,10 @@ export class KindDraw {
   radius = 0;
   readonly maxDistance: number;
   readonly isCulled: boolean;
+  readonly isTransparent: boolean;
+  readonly needsOrder: boolean;
+  /** If it needs order, the layer gives it one for each renderer. */
+  sort: DepthSort | undefined;
   readonly deform: Deform | undefined;
   /** What else was made for this draw alone. */
   readonly owned: { dispose(): void }[] = [];
@@ -68,10 +73,13 @@ export class KindDraw {
     this.measure();
     this.maxDistance = maxDistance;
     this.deform = appearance.deform;
-    // Culling shuffles the instances on every frame, and blended ones that overlap would flicker.
-    const needsOrder = levels.length === 1 && materials.some(isBlended);
+    this.isTransparent = materials.some(({ transparent }) => transparent);
+    // Culling shuffles the instances on every frame, and blended ones are sorted instead.
+    this.needsOrder = levels.length === 1 && materials.some(isBlended);
     this.isCulled =
-      canCull && !needsOrder && !materials.some((material) => "wireframe" in material && material.wireframe);
+      canCull &&
+      !this.needsOrder &&
+      !materials.some((material) => "wireframe" in material && material.wireframe);
 
     this.meshes = this.levels.slice(0, this.isCulled ? undefined : 1).map(({ geometry, material }) =>
       // three.js would cull by the bounds of one model at the origin; only the GPU knows the poses.
@@ -110,6 +118,7 @@ export class KindDraw {
 
   dispose(): void {
     this.mesh.removeFromParent();
+    this.sort?.dispose();
     for (const resource of [...this.levels, ...this.owned]) resource.dispose();
   }
 }

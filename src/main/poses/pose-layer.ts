@@ -9,7 +9,9 @@ import { probe } from "../probe.ts";
 import { type Appearance, defaultAppearance } from "./appearance.ts";
 import { ComputeStore } from "./compute-store.ts";
 import { Culler } from "./culler.ts";
+import { DepthSort } from "./depth-sort.ts";
 import { entitySources } from "./entity-nodes.ts";
+import { centreKind } from "./kind-centre.ts";
 import { KindDraw } from "./kind-draw.ts";
 import { FrameUniforms, type MotionRule } from "./motion.ts";
 import type { Pose } from "./pose.ts";
@@ -38,6 +40,7 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   drainInto: ((store: PoseStore) => void) | undefined;
   store!: PoseStore;
   private culler: Culler | undefined;
+  private renderer!: WebGPURenderer;
 
   constructor(
     renderer: WebGPURenderer,
@@ -85,6 +88,10 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
     for (let i = 0; i < this.draws.length; i++) {
       const draw = this.draws[i]!;
       if (!draw.isCulled) draw.drawAll(this.instanceCount(draw.kind), vertexBudget);
+      if (!draw.isTransparent || !draw.mesh.visible || !this.group.visible) continue;
+      const count = this.instanceCount(draw.kind);
+      centreKind(draw, this, count);
+      draw.sort?.update(count, view.camera);
     }
   }
 
@@ -129,6 +136,7 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   }
 
   private useRenderer(renderer: WebGPURenderer): void {
+    this.renderer = renderer;
     const listener = { onKindUsed: (kind: number) => this.ensureDrawn(kind), report: this.report };
     if (probe?.store !== undefined) this.store = probe.store;
     else if (backendOf(renderer) === "webgpu") {
@@ -143,13 +151,15 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
     const culler = draw.isCulled ? this.culler : undefined;
     const { store } = this;
     const pages = store.pagesOf(draw.kind);
+    if (draw.needsOrder && store !== probe?.store)
+      draw.sort = new DepthSort(this.renderer, store, pages, this.frame);
     for (const [index, mesh] of draw.meshes.entries()) {
       const level = draw.levels[index]!;
       culler?.drive(mesh, level);
       entitySources.set(mesh, {
         draw,
         frame: this.frame,
-        quads: () => culler?.quads(level) ?? store.quadsOf(pages.slot.toVar()),
+        quads: () => culler?.quads(level) ?? store.quadsOf((draw.sort ?? pages).slot.toVar()),
       });
     }
   }

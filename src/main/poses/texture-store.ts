@@ -1,5 +1,5 @@
-// WebGL 2 has no compute, but a point that is drawn into a texture is a scattered write. Points land in
-// order, so of a slot's records the last one wins.
+// WebGL 2: the state is a texture, and points scatter records into it. They land in order, so of a slot's
+// records the last one wins.
 
 import {
   Fn,
@@ -8,31 +8,22 @@ import {
   screenCoordinate,
   texture,
   uint,
-  varying,
   vec2,
-  vec4,
   vertexIndex,
 } from "three/tsl";
 import {
-  BufferAttribute,
-  BufferGeometry,
   InstancedBufferAttribute,
-  NearestFilter,
-  NoBlending,
   type Node,
-  NodeMaterial,
-  type Object3D,
-  OrthographicCamera,
-  Points,
+  type NodeMaterial,
+  type Points,
   QuadMesh,
-  RenderTarget,
-  RGBAIntegerFormat,
-  UnsignedIntType,
+  type RenderTarget,
   type WebGPURenderer,
 } from "three/webgpu";
 import { RECORD_WORDS, SLOT_BITS } from "../../shared/channel/record.ts";
 import { PAGE_SHIFT, PAGE_SLOTS } from "../../shared/channel/segment.ts";
 import { glOf } from "../gpu/internals.ts";
+import { pointPass, rawMaterial, renderInto, wordTarget } from "../gpu/point-pass.ts";
 import { VertexBuffer } from "../gpu/vertex-buffer.ts";
 import type { FrameUniforms } from "./motion.ts";
 import { blendInto, QUAD_NAMES, type SlotQuads, STATE_QUADS, slotQuads } from "./motion-nodes.ts";
@@ -40,7 +31,6 @@ import { hasLook, isMotion, type Quad, slotOf } from "./record-nodes.ts";
 import { FIRST_CAPACITY, type PageList, PoseStore, type StoreListener } from "./store.ts";
 
 const BLEND_QUADS = 2;
-const camera = new OrthographicCamera();
 
 /** A texture with a row for each page, and `quads` texels for each slot. */
 class SlotTexture {
@@ -53,14 +43,7 @@ class SlotTexture {
   }
 
   allocate(slots: number): RenderTarget {
-    const options = {
-      format: RGBAIntegerFormat,
-      type: UnsignedIntType,
-      minFilter: NearestFilter,
-      magFilter: NearestFilter,
-      depthBuffer: false,
-    };
-    return new RenderTarget(this.quads * PAGE_SLOTS, slots / PAGE_SLOTS, options);
+    return wordTarget(this.quads * PAGE_SLOTS, slots / PAGE_SLOTS);
   }
 
   replace(target: RenderTarget): void {
@@ -164,7 +147,7 @@ export class TextureStore extends PoseStore {
     // Only the old rows: a fetch beyond a texture's edge is undefined.
     larger.scissor.set(0, 0, larger.width, this.state.target.height);
     larger.scissorTest = true;
-    this.renderInto(larger, this.copyPass);
+    renderInto(this.renderer, larger, this.copyPass, this.copyPass.camera);
     larger.scissorTest = false;
     this.state.replace(larger);
     this.blends.replace(this.blends.allocate(slots));
@@ -176,8 +159,8 @@ export class TextureStore extends PoseStore {
 
   protected scatter(): void {
     this.blendPass.count = this.applyPass.count = this.count.value;
-    this.renderInto(this.blends.target, this.blendPass);
-    this.renderInto(this.state.target, this.applyPass);
+    renderInto(this.renderer, this.blends.target, this.blendPass);
+    renderInto(this.renderer, this.state.target, this.applyPass);
   }
 
   /** Each record is an instance, with a point for each of the quads that it writes. */
@@ -190,39 +173,9 @@ export class TextureStore extends PoseStore {
     const value = Fn(() =>
       quads().reduce((earlier, quad, index) => vertexIndex.equal(uint(index)).select(quad, earlier)),
     )();
-    const material = rawMaterial(varying(value).setInterpolation("flat") as unknown as Quad);
     const size = vec2(into.quads * PAGE_SLOTS, this.capacity.toFloat().div(PAGE_SLOTS));
     // A point that must not be written lands outside, as does a slot past the GPU's limit.
-    const { x, y } = vec2(into.texel(slot, vertexIndex)).add(0.5).div(size).mul(2).sub(1);
-    material.vertexNode = vec4(isWritten.select(x, 4), y.negate(), 0, 1);
-
-    const geometry = new BufferGeometry().setAttribute(
-      "position",
-      new BufferAttribute(new Float32Array(3 * into.quads), 3),
-    );
-    return Object.assign(new Points(geometry, material), { frustumCulled: false });
+    const texel = isWritten.select(into.texel(slot, vertexIndex), ivec2(-PAGE_SLOTS, 0));
+    return pointPass(into.quads, { value, texel, size });
   }
-
-  private renderInto(target: RenderTarget, pass: Object3D): void {
-    const { renderer } = this;
-    const { autoClear } = renderer;
-    const former = renderer.getRenderTarget();
-    const mrt = renderer.getMRT();
-    renderer.autoClear = false;
-    renderer.setMRT(null).setRenderTarget(target);
-    renderer.render(pass, pass === this.copyPass ? this.copyPass.camera : camera);
-    renderer.setMRT(mrt).setRenderTarget(former);
-    renderer.autoClear = autoClear;
-  }
-}
-
-/** Writes `value` as it is. */
-function rawMaterial(value: Quad): NodeMaterial {
-  return Object.assign(new NodeMaterial(), {
-    fragmentNode: value,
-    blending: NoBlending,
-    depthTest: false,
-    depthWrite: false,
-    fog: false,
-  });
 }
