@@ -1,1 +1,74 @@
-export {};
+// The page that `skein view ws://...` opens.
+
+import type { SkeinError } from "../../shared/errors.ts";
+import {
+  REQUEST_PATH,
+  type StreamReport,
+  type StreamRequest,
+  type StreamViewer,
+} from "../../shared/stream/viewer-contract.ts";
+import { packError } from "../../shared/worker-contract.ts";
+import { createRuntime } from "../create-runtime.ts";
+import { connectStream } from "../stream/scene-stream.ts";
+import { copyToPlainCanvas } from "./plain-canvas.ts";
+
+/** A frame may wait for the page to take the one before, and then for its resources. */
+const SETTLING_FRAMES = 4;
+
+async function open() {
+  const { url, layouts, backend, seconds }: StreamRequest = await (await fetch(REQUEST_PATH)).json();
+  const isForPerson = seconds === undefined;
+  document.title = url.split("?")[0]!;
+  const runtime = await createRuntime({
+    canvas: document.querySelector("canvas")!,
+    backend,
+    frameBudgetMs: false,
+    showErrors: isForPerson,
+  });
+  const errors = new Map<string, SkeinError>();
+  if (!isForPerson) runtime.on("error", (error) => errors.set(error.message, error));
+  runtime.canvas.style.cssText = "outline:none;touch-action:none";
+  runtime.start();
+  const stream = await connectStream(runtime, url, { layouts, input: isForPerson });
+  const connected = new Promise<boolean>((resolve) =>
+    stream.on("status", ({ state }) => state !== "connecting" && resolve(state === "live")),
+  );
+  return { runtime, stream, errors, connected, seconds };
+}
+
+const opened = open();
+
+async function watch(): Promise<StreamReport> {
+  const { runtime, stream, errors, connected, seconds = 0 } = await opened;
+  if (!(await connected)) throw [...errors.values()].at(-1);
+  await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+  const stats = await stream.stats();
+  await settle();
+  const { width = 0, height = 0 } = stream.frame ?? {};
+  const warnings = [...errors.values()].map(({ code, message }) => ({ code, message }));
+  return { ...stats, width, height, backend: runtime.backend, warnings };
+}
+
+async function screenshot(): Promise<string> {
+  const { runtime, stream } = await opened;
+  const { width, height } = stream.frame!;
+  // No frame is taken from here on, so it keeps that size, and is drawn at it only once.
+  runtime.stop();
+  runtime.renderer.setDrawingBufferSize(width, height, 1);
+  await new Promise(requestAnimationFrame);
+  return (await copyToPlainCanvas(runtime)).toDataURL().split(",")[1]!;
+}
+
+async function settle(): Promise<void> {
+  for (let frame = 0; frame < SETTLING_FRAMES; frame++) await new Promise(requestAnimationFrame);
+}
+
+const streamViewer: StreamViewer = {
+  watch: () =>
+    watch().then(
+      (report) => ({ report }),
+      (error) => ({ error: packError(error) }),
+    ),
+  screenshot,
+};
+Object.assign(globalThis, { streamViewer });
