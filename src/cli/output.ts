@@ -9,6 +9,7 @@ export const EXIT_BAD_INPUT = 2;
 const BAD_INPUT_CODES: ReadonlySet<ErrorCode> = new Set([
   "bad-argument",
   "bad-datagram",
+  "bad-domain",
   "bad-file",
   "bad-record",
   "build-failed",

@@ -1,6 +1,8 @@
 import { createReadStream } from "node:fs";
 import { messageOf, SkeinError } from "../shared/errors.ts";
 
+export { decodeText, placeOf } from "../shared/text.ts";
+
 const READ_FAULTS: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "this is a folder",
@@ -27,21 +29,4 @@ export async function readLimited(
     throw new SkeinError("bad-file", `${name}: ${fault}.`, fix, { cause });
   }
   return Buffer.concat(chunks);
-}
-
-/** UTF-8 or UTF-16, without its byte-order mark. */
-export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
-}
-
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
-  return "utf-8";
-}
-
-/** The line and column of a place in `text`, as "3:14". */
-export function placeOf(text: string, index: number): string {
-  const lines = text.slice(0, index).split(/\r\n?|\n/);
-  return `${lines.length}:${lines.at(-1)!.length + 1}`;
 }

@@ -13,12 +13,13 @@ const LIBRARIES = {
   models: [/^three(\/|$)/, /^fflate$/, /^meshoptimizer/],
   nav: [/^@?recast-navigation/],
   physics: [/^@dimforge\/rapier3d-/, /^devalue$/, /^fflate$/],
+  script: [/^jsonc-parser$/],
 };
 const librariesOf = (file) => LIBRARIES[file.split("/")[2]] ?? [];
 
 /** The first pattern that a file matches says what it may import. */
 const RULES = [
-  [SHARED, () => [SHARED]],
+  [SHARED, () => [SHARED, /^fastest-levenshtein$/, /^jsonc-parser$/]],
   [ANY_CORE, (file) => [SHARED, new RegExp(`^${file.match(ANY_CORE)[0]}`), ...librariesOf(file)]],
   [/^src\/workers\//, (file) => [SHARED, /^src\/workers\//, /^comlink$/, ...librariesOf(file)]],
   [/^src\/main\//, () => [SHARED, /^src\/main\//, /^comlink$/, /^three\//, /^@pixiv\/three-vrm/]],

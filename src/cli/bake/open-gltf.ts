@@ -8,8 +8,8 @@ import {
   KHRDracoMeshCompression,
   KHRMeshQuantization,
 } from "@gltf-transform/extensions";
+import { checkSyntax } from "../../shared/json-syntax.ts";
 import { decodeText, readLimited } from "../read-input.ts";
-import { checkSyntax } from "./read-json.ts";
 import { MAX_LEVEL_BYTES } from "./read-level.ts";
 
 const EXTENSIONS = [

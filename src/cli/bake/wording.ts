@@ -1,14 +1,6 @@
 // Pieces of the baker's messages.
 
-import { distance } from "fastest-levenshtein";
-import { MAX_NAME_LENGTH } from "../../shared/nav/file-fields.ts";
-
-const MOST_LISTED = 12;
-const MOST_QUOTED = 40;
-
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-}
+export { count, didYouMean, quote } from "../../shared/wording.ts";
 
 export const rounded = (value: number, digits = 4): number => Number(value.toPrecision(digits));
 
@@ -16,34 +8,3 @@ export const describeSize = (size: number[]): string => `${size.map((side) => ro
 
 export const describePoint = (point: number[]): string =>
   `[${point.map((value) => rounded(value, 6)).join(", ")}]`;
-
-/** A value from the user's input, cut to fit a message. */
-export function quote(value: unknown): string {
-  if (Array.isArray(value)) return `a list of ${value.length}`;
-  if (typeof value === "object" && value) return "an object";
-  const text = typeof value === "string" ? JSON.stringify(value) : String(value);
-  return text.length > MOST_QUOTED ? `${text.slice(0, MOST_QUOTED)}...` : text;
-}
-
-/** The choice that `given` most likely stands for, if any is near enough. */
-function nearest(given: string, choices: readonly string[]): string | undefined {
-  const plain = (text: string) => text.slice(0, MAX_NAME_LENGTH).toLowerCase().replace(/[ _-]/g, "");
-  const typed = plain(given);
-  let [best, fewest]: [string | undefined, number] = [undefined, Math.max(2, typed.length / 3) + 0.5];
-  for (const choice of choices) {
-    const meant = plain(choice);
-    const overlaps =
-      Math.min(typed.length, meant.length) > 3 && (meant.includes(typed) || typed.includes(meant));
-    const edits = Math.min(distance(typed, meant), overlaps ? 2 : Infinity);
-    if (edits < fewest && edits < meant.length) [best, fewest] = [choice, edits];
-  }
-  return best;
-}
-
-export function didYouMean(given: string, choices: readonly string[]): string {
-  const best = nearest(given, choices);
-  if (best !== undefined) return `Did you mean "${best}"?`;
-  const listed = choices.slice(0, MOST_LISTED).map((choice) => `"${choice}"`);
-  const rest = choices.length - listed.length;
-  return `Use one of ${listed.join(", ")}${rest > 0 ? ` and ${rest} more` : ""}.`;
-}
