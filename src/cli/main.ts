@@ -5,6 +5,7 @@ import { packageFile } from "../server/package-files.ts";
 import { bakeCommand } from "./commands/bake.ts";
 import { decodeCommand } from "./commands/decode.ts";
 import { devCommand } from "./commands/dev.ts";
+import { guestCommand } from "./commands/guest.ts";
 import { loadCommand } from "./commands/load.ts";
 import { observeCommand } from "./commands/observe.ts";
 import { pathCommand } from "./commands/path.ts";
@@ -31,6 +32,7 @@ const commands = [
   pathCommand(),
   viewCommand(),
   planCommand(),
+  guestCommand(),
 ];
 
 const { description, version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));

@@ -19,6 +19,7 @@ export type ErrorCode =
   | "fetch-failed"
   | "gateway-failed"
   | "gpu-lost"
+  | "guest-faulted"
   | "handshake-failed"
   | "level-too-large"
   | "listen-failed"

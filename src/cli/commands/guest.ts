@@ -1,0 +1,5 @@
+import { Command } from "commander";
+
+export function guestCommand(): Command {
+  return new Command("guest");
+}
