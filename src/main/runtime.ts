@@ -58,6 +58,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
   layers: readonly PoseLayer[] = [];
   private activeCamera: Camera;
   private picker: Picker | undefined;
+  private hasUpdated = false;
   private isRunning = false;
   private isDisposed = false;
 
@@ -113,7 +114,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
 
   /** @internal */
   get frozenView(): FrozenView {
-    if (this.frame.time === 0) this.frozen.freeze(this.camera, this.size, this.origin);
+    if (!this.hasUpdated) this.frozen.freeze(this.camera, this.size, this.origin);
     return this.frozen;
   }
 
@@ -147,6 +148,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
     LISTENERS.end();
 
     this.frozen.freeze(this.camera, this.size, this.origin);
+    this.hasUpdated = true;
     this.viewpoint.addVectors(this.frozen.position, this.origin);
     DRAIN.begin();
     for (let i = 0; i < layers.length; i++) layers[i]!.update(this);

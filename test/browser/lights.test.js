@@ -129,3 +129,16 @@ describe.each(BACKENDS)("on %s", (backend) => {
     expect(compiles()).toBe(0);
   });
 });
+
+test("bad options are refused, and leave nothing behind", async () => {
+  const { runtime } = await openStage("webgl2");
+  const { drawingPipeline } = runtime.renderer;
+  expect(() => manageLights(runtime, { points: 1.5 })).toThrow("points is 1.5");
+  expect(() => manageLights(runtime, { shadow: { resolution: 1e5 } })).toThrow("from 64 to 8192");
+  expect(runtime.renderer.drawingPipeline).toBe(drawingPipeline);
+  const lights = manageLights(runtime, { shadow: false });
+  expect(() => lights.setShadow({ distance: 9 })).toThrow("shadow: false");
+  expect(() => manageLights(runtime)).toThrow("in use on this runtime already");
+  lights.dispose();
+  expect(() => manageLights(runtime).setShadow({ distance: Number.NaN })).toThrow("distance is NaN");
+});

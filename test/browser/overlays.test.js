@@ -32,15 +32,22 @@ describe.each(BACKENDS)("on %s", (backend) => {
     const { geometry, material } = square();
     place(new Mesh(geometry, material), runtime.scene, -4, 3);
     const world = new Vector3(5e6 - 4, 3, 0);
-    const before = runtime.projectWorldToScreen(world);
+    camera.position.y += 3;
+    const early = runtime.projectWorldToScreen(world);
+    camera.position.y -= 3;
+    let inFirstFrame;
+    runtime.on("frame", () => {
+      inFirstFrame ??= runtime.projectWorldToScreen(world);
+    });
     // The first frame gives the camera the back end's depth range.
     await shoot();
+    expect(early.distanceTo(inFirstFrame)).toBeGreaterThan(10);
     const drawn = (await shoot()).box();
 
     camera.position.x += 5;
     const { x, y } = runtime.projectWorldToScreen(world);
     expect(Math.hypot(x - (100 + 10 * drawn.x), y - (100 - 10 * drawn.y))).toBeLessThan(1.5);
-    expect(before.distanceTo({ x, y })).toBeLessThan(1e-6);
+    expect(inFirstFrame.distanceTo({ x, y })).toBeLessThan(1e-6);
     const ground = new Plane(new Vector3(0, 0, 1), 0);
     expect(runtime.screenPointToPlane(x, y, ground).distanceTo(world)).toBeLessThan(1e-6);
     await shoot();

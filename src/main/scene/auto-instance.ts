@@ -2,6 +2,18 @@ import {
   type BufferGeometry,
   type Material,
   type Mesh,
+  MeshBasicMaterial,
+  MeshBasicNodeMaterial,
+  MeshLambertMaterial,
+  MeshLambertNodeMaterial,
+  MeshPhongMaterial,
+  MeshPhongNodeMaterial,
+  MeshPhysicalMaterial,
+  MeshPhysicalNodeMaterial,
+  MeshStandardMaterial,
+  MeshStandardNodeMaterial,
+  MeshToonMaterial,
+  MeshToonNodeMaterial,
   Object3D,
   ObjectSpaceNormalMap,
   VSMShadowMap,
@@ -16,6 +28,20 @@ const MOST_ATTRIBUTES = 7;
 /** For one geometry and material. A `renderOrder` for each object would otherwise make a long search. */
 const MOST_VARIANTS = 64;
 const PLAIN = Object3D.prototype;
+const STANDARD = new Set<unknown>([
+  MeshBasicMaterial,
+  MeshBasicNodeMaterial,
+  MeshLambertMaterial,
+  MeshLambertNodeMaterial,
+  MeshPhongMaterial,
+  MeshPhongNodeMaterial,
+  MeshStandardMaterial,
+  MeshStandardNodeMaterial,
+  MeshPhysicalMaterial,
+  MeshPhysicalNodeMaterial,
+  MeshToonMaterial,
+  MeshToonNodeMaterial,
+]);
 
 /** What is known of one material. */
 interface Batches {
@@ -151,7 +177,7 @@ function isPlainMesh(mesh: Mesh): boolean {
 function isStandard(material: Material): boolean {
   const { normalMapType, displacementMap } = material as unknown as Record<string, unknown>;
   return (
-    /^Mesh(Basic|Lambert|Phong|Standard|Physical|Toon|Matcap|Normal)(Node)?Material$/.test(material.type) &&
+    STANDARD.has(material.constructor) &&
     normalMapType !== ObjectSpaceNormalMap &&
     !displacementMap &&
     !Object.values(material).some((value) => value?.isNode)

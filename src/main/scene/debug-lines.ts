@@ -27,7 +27,7 @@ const MOST_LINES = 1_000_000;
 const PLAIN: DebugLineStyle = {};
 const scratch = { box: new Box3(), from: new Vector3(), to: new Vector3(), color: new Color() };
 
-/** Lines in world coordinates that show for one frame: draw them again in each `frame` listener's turn. */
+/** Lines in world coordinates that show for one frame. */
 export function createDebugLines(runtime: Runtime): DebugLines {
   return new DebugLines(runtime);
 }
@@ -88,6 +88,7 @@ class LineList {
   private positions = new Float32Array(0);
   private colors = new Float32Array(0);
   private length = 0;
+  private readonly range = { start: 0, count: 0 };
 
   constructor(
     private readonly runtime: Runtime,
@@ -152,6 +153,8 @@ class LineList {
       geometry.setAttribute(name, attribute);
     }
     for (let i = 0; i < length; i++) attribute.array[i] = values[i]!;
+    this.range.count = length;
+    attribute.updateRanges[0] = this.range;
     attribute.needsUpdate = true;
   }
 }

@@ -73,15 +73,14 @@ export class Labels extends SceneFeature {
     const { element: overlay, corner } = this;
     const { style } = overlay;
     if (overlay.parentNode !== canvas.parentNode) canvas.after(overlay);
-    const { position, zIndex, paddingLeft, paddingTop } = getComputedStyle(canvas);
+    const { position, zIndex } = getComputedStyle(canvas);
     Object.assign(style, { position: position === "fixed" ? "fixed" : "absolute", zIndex });
     const wanted = canvas.getBoundingClientRect();
     const found = overlay.getBoundingClientRect();
     // An ancestor's CSS transform scales both rectangles, but not the overlay's own offsets.
     const scale = wanted.width / canvas.offsetWidth || 1;
-    corner.x +=
-      (wanted.left - found.left) / scale + canvas.clientLeft + (Number.parseFloat(paddingLeft) || 0);
-    corner.y += (wanted.top - found.top) / scale + canvas.clientTop + (Number.parseFloat(paddingTop) || 0);
+    corner.x += (wanted.left - found.left) / scale + canvas.clientLeft;
+    corner.y += (wanted.top - found.top) / scale + canvas.clientTop;
     style.left = `${corner.x}px`;
     style.top = `${corner.y}px`;
     style.width = `${canvas.clientWidth}px`;

@@ -98,6 +98,7 @@ export class Lights extends SceneFeature {
     suns.settle(step);
     points.settle(step);
     spots.settle(step);
+    this.sun.setShadowType(runtime.renderer.shadowMap.type);
     this.sun.show(suns.shown, runtime.frozenView);
     local.clear();
     local.show(points.shown);

@@ -1,5 +1,12 @@
 import { Fn, float, mix, renderGroup, smoothstep, texture, uniform, vec2 } from "three/tsl";
-import { type DepthTexture, DirectionalLight, type Node, Vector3 } from "three/webgpu";
+import {
+  type DepthTexture,
+  DirectionalLight,
+  type Node,
+  PCFShadowMap,
+  type ShadowMapType,
+  Vector3,
+} from "three/webgpu";
 import { checkInteger, checkRange } from "../../shared/errors.ts";
 import type { FrozenView } from "../frozen-view.ts";
 import { aimOf, type Candidate } from "./light-choice.ts";
@@ -31,11 +38,11 @@ export class Sun {
   private readonly fit = new ShadowFit();
   private readonly toSun = new Vector3(0, 1, 0);
   private readonly texel = uniform(0).setGroup(renderGroup);
+  private readonly filter = boxFilter(this.texel);
 
   constructor(shadow: ShadowOptions | false) {
     this.light.name = "Skein sun";
     this.light.castShadow = shadow !== false;
-    Object.assign(this.light.shadow, { filterNode: boxFilter(this.texel) });
     this.setShadow(shadow || {});
   }
 
@@ -50,6 +57,11 @@ export class Sun {
     Object.assign(settings, { distance, resolution, bias, normalBias });
     this.light.shadow.mapSize.setScalar(resolution);
     this.texel.value = 1 / resolution;
+  }
+
+  /** Any other type that the game gives its renderer keeps three.js's filter. */
+  setShadowType(type: ShadowMapType): void {
+    (this.light.shadow as { filterNode: unknown }).filterNode = type === PCFShadowMap ? this.filter : null;
   }
 
   /** While one light gives way to another, this is a blend of both. */
