@@ -12,7 +12,7 @@ import type { KindPages, PoseStore } from "./store.ts";
 const ROW_BITS = 8;
 const ROW = 2 ** ROW_BITS;
 /** The merge's work grows with the square of the count. */
-export const MOST_SORTED = 2 ** 15;
+const MOST_SORTED = 2 ** 15;
 
 const texelOf = (index: Node<"uint">) =>
   ivec2(index.bitAnd(uint(ROW - 1)).toInt(), index.shiftRight(uint(ROW_BITS)).toInt());

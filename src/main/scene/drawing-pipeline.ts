@@ -9,7 +9,6 @@ import {
   type Material,
   type Node,
   type Object3D,
-  type Scene,
   StandardDrawingPipeline,
 } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
@@ -31,7 +30,6 @@ export interface DrawItem {
 /** The part of three.js's render list that is used here. */
 export interface RenderList {
   readonly scene: Object3D;
-  readonly camera: Camera;
   readonly lightsArray: (Light | Node)[];
   readonly opaque: DrawItem[];
 }
@@ -46,13 +44,9 @@ export interface ListEditor {
 }
 
 class EditedPipeline extends StandardDrawingPipeline {
-  readonly editors: ListEditor[] = [];
-  readonly names = new Set<string>();
+  /** Runtimes with different scenes may share a renderer of the game's own. */
+  entries: readonly { scene: Object3D; name: string; editor: ListEditor }[] = [];
   private context!: RenderContext;
-
-  constructor(private readonly scene: Scene) {
-    super();
-  }
 
   override begin(camera: Camera, context: RenderContext): void {
     super.begin(camera, context);
@@ -60,47 +54,37 @@ class EditedPipeline extends StandardDrawingPipeline {
   }
 
   override finishRenderList(list: RenderList): void {
-    const { editors } = this;
-    if (list.scene === this.scene)
-      for (let i = 0; i < editors.length; i++) editors[i]!.edit(list, this.context);
+    for (let i = 0; i < this.entries.length; i++) {
+      const { scene, editor } = this.entries[i]!;
+      if (scene === list.scene) editor.edit(list, this.context);
+    }
     super.finishRenderList(list);
   }
 }
 
 /** Lets `editor` edit every pass over the runtime's scene. Returns a function that ends this. */
 export function editRenderLists(runtime: Runtime, name: string, editor: ListEditor): () => void {
-  const pipeline = pipelineOf(runtime, name);
-  if (pipeline.names.has(name)) {
-    throw new SkeinError(
-      "bad-argument",
-      `${name} is in use on this runtime already.`,
-      "Dispose the first one.",
-    );
-  }
-  pipeline.names.add(name);
-  pipeline.editors.push(editor);
-  const stop = runtime.on("renderer", (renderer) => {
-    renderer.drawingPipeline = pipeline;
-  });
-  return () => {
-    stop();
-    pipeline.names.delete(name);
-    pipeline.editors.splice(pipeline.editors.indexOf(editor), 1);
-    if (pipeline.editors.length === 0) runtime.renderer.drawingPipeline = new StandardDrawingPipeline();
-  };
-}
-
-function pipelineOf({ renderer, scene }: Runtime, name: string): EditedPipeline {
+  const { scene, renderer } = runtime;
   const current = renderer.drawingPipeline;
-  if (current instanceof EditedPipeline) return current;
-  if (current.constructor !== StandardDrawingPipeline) {
+  const pipeline = current instanceof EditedPipeline ? current : new EditedPipeline();
+  if (pipeline !== current && current.constructor !== StandardDrawingPipeline) {
     throw new SkeinError(
       "bad-argument",
       `${name} needs three.js's standard drawing pipeline, and this renderer has another.`,
       "Leave renderer.drawingPipeline as it is, or do without it.",
     );
   }
-  const pipeline = new EditedPipeline(scene);
+  if (pipeline.entries.some((entry) => entry.scene === scene && entry.name === name)) {
+    throw new SkeinError("bad-argument", `${name} is in use on this runtime already.`, "Dispose the first one.");
+  }
+  pipeline.entries = [...pipeline.entries, { scene, name, editor }];
   renderer.drawingPipeline = pipeline;
-  return pipeline;
+  const stop = runtime.on("renderer", (next) => {
+    next.drawingPipeline = pipeline;
+  });
+  return () => {
+    stop();
+    pipeline.entries = pipeline.entries.filter((entry) => entry.editor !== editor);
+    if (pipeline.entries.length === 0) runtime.renderer.drawingPipeline = new StandardDrawingPipeline();
+  };
 }
