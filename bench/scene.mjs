@@ -10,13 +10,11 @@ export default function ({ quick, only = "" }) {
     "alike: three.js": { crates },
     "alike: autoInstance": { crates, instanced: true },
     "alike: InstancedMesh by hand": { crates, byHand: true },
-    "alike: autoInstance, WebGL 2": { crates, instanced: true, backend: "webgl2" },
     "all unlike: three.js": { crates: unlike, unlike: true },
     "all unlike: autoInstance": { crates: unlike, unlike: true, instanced: true },
     "8 of 200 lights: three.js": lit,
     "8 of 200 lights: manageLights": { ...lit, managed: true },
-    "blended entities: sorted": { crates: 1, ghosts },
-    "blended entities: additive, so unsorted": { crates: 1, ghosts, isAdditive: true },
+    "blended entities, sorted": { crates: 1, ghosts },
     "a label and bounds each": { crates: 200, instanced: true, overlays: true },
   };
   return withPage("bench/scene/page.js", async ({ browser, open }) => {
@@ -25,7 +23,7 @@ export default function ({ quick, only = "" }) {
       const page = await open(quick ? TINY : FULL_HD);
       await page.evaluate((given) => bench.start(given), work);
       await page.evaluate(() => bench.run(0.3));
-      const figures = frameFigures([await page.evaluate(() => bench.run(0.8))]);
+      const figures = frameFigures([await page.evaluate(() => bench.run(0.7))]);
       rows.push({
         name,
         count: work.ghosts ?? work.crates,

@@ -61,11 +61,10 @@ function addTorches({ torches, managed }) {
   });
 }
 
-function addGhosts({ ghosts, isAdditive }) {
+function addGhosts({ ghosts }) {
   const layer = runtime.addLayer(interpolated(0.05), runtime);
   const writer = new PoseWriter({ announce: (buffer) => layer.attach(buffer) });
   const material = new THREE.MeshBasicMaterial({ transparent: true, opacity: 0.4, depthWrite: false });
-  if (isAdditive) material.blending = THREE.AdditiveBlending;
   layer.draw(0, { geometry, material });
   spread(ghosts, (id, x, z) => writer.edit(writer.spawn(id, 0)).setPosition({ x, y: 3, z }));
   writer.commit();
@@ -82,12 +81,12 @@ function addOverlays(objects) {
 }
 
 globalThis.bench = {
-  async start({ backend = "webgpu", ...work }) {
+  async start(work) {
     const camera = new THREE.PerspectiveCamera(55, 1, 1, 300);
     camera.position.set(0, 60, 45);
     camera.lookAt(0, 0, 0);
     const canvas = document.querySelector("canvas");
-    runtime = await createRuntime({ canvas, camera, backend, antialias: false, frameBudgetMs: false });
+    runtime = await createRuntime({ canvas, camera, antialias: false, frameBudgetMs: false });
     runtime.scene.background = new THREE.Color(0);
     const sun = new THREE.DirectionalLight(0xffffff, 2);
     sun.position.set(30, 60, 20);

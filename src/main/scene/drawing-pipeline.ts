@@ -75,7 +75,11 @@ export function editRenderLists(runtime: Runtime, name: string, editor: ListEdit
     );
   }
   if (pipeline.entries.some((entry) => entry.scene === scene && entry.name === name)) {
-    throw new SkeinError("bad-argument", `${name} is in use on this runtime already.`, "Dispose the first one.");
+    throw new SkeinError(
+      "bad-argument",
+      `${name} is in use on this runtime already.`,
+      "Dispose the first one.",
+    );
   }
   pipeline.entries = [...pipeline.entries, { scene, name, editor }];
   renderer.drawingPipeline = pipeline;
