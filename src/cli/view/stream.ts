@@ -18,7 +18,7 @@ import { writeAtomically } from "../write-atomically.ts";
 declare const streamViewer: StreamViewer;
 
 const DEFAULT_SECONDS = 3;
-/** While it watches. Drawing in software takes the processor from the net worker. */
+/** A screenshot has the frame's own size. */
 const SMALL_VIEW = { width: 320, height: 180 };
 
 /** Opens a window on the stream, or, when asked for a report or a picture, watches it in a headless browser. */

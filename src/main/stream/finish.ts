@@ -1,6 +1,6 @@
 import { bloom } from "three/addons/tsl/display/BloomNode.js";
 import { max, texture, uniform, vec4 } from "three/tsl";
-import { type Node, RenderPipeline, type Texture, type WebGPURenderer } from "three/webgpu";
+import { type Node, NodeUpdateType, RenderPipeline, type Texture, type WebGPURenderer } from "three/webgpu";
 import { Head } from "../../shared/stream/packed-frame.ts";
 
 /** What the weights of three.js's five blurs add up to. Without it, an intensity of 1 would add light thrice. */
@@ -18,6 +18,8 @@ export class Finish {
     const color = texture(picture);
     this.glow = bloom(color, 0, BLUR_RADIUS);
     this.glow.highPassFn = ({ input, threshold }) => brightPart(input.rgb, threshold, this.knee);
+    // Not once an animation frame, or a second picture within one would have the first one's glow.
+    this.glow.updateBeforeType = NodeUpdateType.RENDER;
     this.plain = new RenderPipeline(renderer, vec4(color.rgb, 1));
     this.glowing = new RenderPipeline(renderer, vec4(color.rgb.add(this.glow.rgb), 1));
   }

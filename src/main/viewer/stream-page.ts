@@ -28,7 +28,7 @@ async function open() {
   const errors = new Map<string, SkeinError>();
   if (!isForPerson) runtime.on("error", (error) => errors.set(error.message, error));
   runtime.canvas.style.cssText = "outline:none;touch-action:none";
-  runtime.start();
+  if (isForPerson) runtime.start();
   const stream = await connectStream(runtime, url, { layouts, input: isForPerson });
   const connected = new Promise<boolean>((resolve) =>
     stream.on("status", ({ state }) => state !== "connecting" && resolve(state === "live")),
@@ -41,9 +41,11 @@ const opened = open();
 async function watch(): Promise<StreamReport> {
   const { runtime, stream, errors, connected, seconds = 0 } = await opened;
   if (!(await connected)) throw [...errors.values()].at(-1);
-  await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+  // Frames are taken but not drawn: nobody looks, and in software that would starve the net worker.
+  const takeFrame = async () => runtime.update(await new Promise(requestAnimationFrame));
+  for (const end = performance.now() + 1000 * seconds; performance.now() < end; ) await takeFrame();
   const stats = await stream.stats();
-  await settle();
+  for (let frame = 0; frame < SETTLING_FRAMES; frame++) await takeFrame();
   const { width = 0, height = 0 } = stream.frame ?? {};
   const warnings = [...errors.values()].map(({ code, message }) => ({ code, message }));
   return { ...stats, width, height, backend: runtime.backend, warnings };
@@ -52,15 +54,8 @@ async function watch(): Promise<StreamReport> {
 async function screenshot(): Promise<string> {
   const { runtime, stream } = await opened;
   const { width, height } = stream.frame!;
-  // No frame is taken from here on, so it keeps that size, and is drawn at it only once.
-  runtime.stop();
   runtime.renderer.setDrawingBufferSize(width, height, 1);
-  await new Promise(requestAnimationFrame);
   return (await copyToPlainCanvas(runtime)).toDataURL().split(",")[1]!;
-}
-
-async function settle(): Promise<void> {
-  for (let frame = 0; frame < SETTLING_FRAMES; frame++) await new Promise(requestAnimationFrame);
 }
 
 const streamViewer: StreamViewer = {
