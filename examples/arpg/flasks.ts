@@ -27,7 +27,7 @@ export class Flasks {
     runtime.on("frame", () => {
       for (const each of this.flasks) {
         each.position.y = 0.7 + 0.15 * Math.sin(4 * clock.now);
-        if (!each.visible || !hero.isAlive || !hero.actor.isNear(each.position, 1.4)) continue;
+        if (!each.visible || !hero.isAlive || !hero.actor.isNear(each.position, 1.8)) continue;
         each.visible = false;
         hero.heal(HEALING);
         sparks.burst(each.position, 0xff6a8a);

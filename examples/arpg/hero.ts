@@ -11,9 +11,12 @@ import type { World } from "./world.ts";
 export const RUN_SPEED = 5.6;
 const JUMP_SPEED = 7;
 const FULL_HEALTH = 100;
+/** After a blow, no lighter or equal one counts for this long, however many ghouls strike. */
+const GRACE_SECONDS = 0.4;
 
 export class Hero {
   health = FULL_HEALTH;
+  private lastBlow = { at: 0, damage: 0 };
 
   static async create(world: World, camera: Camera): Promise<Hero> {
     const options = { speed: RUN_SPEED, jumpSpeed: JUMP_SPEED };
@@ -61,7 +64,9 @@ export class Hero {
   }
 
   hurt(damage: number): void {
-    if (!this.isAlive) return;
+    const { now } = this.world.clock;
+    if (!this.isAlive || (now < this.lastBlow.at + GRACE_SECONDS && damage <= this.lastBlow.damage)) return;
+    this.lastBlow = { at: now, damage };
     const { x, z } = this.actor.position;
     if (damage >= this.health) {
       this.run({ x: 0, y: 0, z: 0 });

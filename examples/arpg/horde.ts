@@ -12,8 +12,8 @@ import type { World } from "./world.ts";
 
 /** By entity class. `pace` is the speed at which its feet keep up with the ground. */
 const BREEDS = [
-  { health: [1, 2], speed: [2.2, 3.8], pace: 2.8, damage: 2, weight: 1, blood: 0x3dffa0 },
-  { health: [9, 9], speed: [2.6, 3], pace: 4.2, damage: 11, weight: 3, blood: 0xff7a1f },
+  { health: [1, 2], speed: [2.2, 3.8], pace: 2.8, damage: 3, weight: 1, blood: 0x3dffa0 },
+  { health: [9, 9], speed: [2.6, 3], pace: 4.2, damage: 10, weight: 3, blood: 0xff7a1f },
 ] as const;
 const TINTS = [0xf0f0f0, 0xd0e0f0, 0xe8dcc0, 0xb8c8b8, 0xd8c8e0];
 const REACH = 1.9;
@@ -28,6 +28,8 @@ interface Ghoul {
   color: number;
   /** When it has finished rising or clawing. */
   readyAt: number;
+  /** Until its blow lands, or a wound spoils it. */
+  isWindingUp?: boolean;
 }
 
 export class Horde {
@@ -111,6 +113,7 @@ export class Horde {
     crowd.set(agent, { color: STRUCK });
     world.clock.after(0.09, () => crowd.set(agent, { color: struck.color }));
     struck.health -= damage;
+    if (struck.breed === 0) struck.isWindingUp = false;
     if (struck.health > 0) return;
     this.bury(agent);
     this.onSlain(place);
@@ -168,9 +171,10 @@ export class Horde {
       const attacker = this.ghouls.get(agent);
       if (attacker === undefined || attacker.readyAt > world.clock.now) continue;
       attacker.readyAt = world.clock.now + 1.2 * CLAW_SECONDS;
+      attacker.isWindingUp = true;
       this.animate(agent, "claw");
       this.whileAlive(agent, 0.55 * CLAW_SECONDS, () => {
-        if (this.placeOf(agent).distanceTo(hero.actor.position) < 1.2 * REACH)
+        if (attacker.isWindingUp && this.placeOf(agent).distanceTo(hero.actor.position) < 1.1 * REACH)
           hero.hurt(BREEDS[attacker.breed].damage);
       });
       this.whileAlive(agent, CLAW_SECONDS, () => this.animate(agent, "run"));

@@ -18,6 +18,9 @@ const WAVES = [
   { title: "They come across the gap", count: 0.9, most: 0.4, brutes: 0.02 },
   { title: "The crypt empties", count: 3, most: 1, brutes: 0.025 },
 ];
+const HEALTH_FROM_EACH = 0.1;
+/** The beacon finds the last few of a wave. */
+const STRAGGLERS = 4;
 const FALL = { depth: -5, damage: 20 };
 
 interface Step {
@@ -50,6 +53,7 @@ export class Quest {
   ) {
     cast.horde.onSlain = (place) => {
       this.slain++;
+      if (cast.hero.isAlive) cast.hero.heal(HEALTH_FROM_EACH);
       cast.flasks.mayDrop(place);
     };
     void world.clock.every(0.1, async () => this.advance());
@@ -112,8 +116,7 @@ export class Quest {
     return {
       check: () => {
         hud.showGoal(text());
-        this.cast.scenery.beacon.set(place.x, 0, place.z);
-        this.cast.scenery.isBeaconLit = true;
+        this.cast.scenery.pointTo(place);
         return isDone();
       },
     };
@@ -129,7 +132,6 @@ export class Quest {
         this.haven = at(brazier, 0, 4);
         this.kindle(index + 1);
         this.world.sparks.burst({ ...at(brazier), y: 1.6 }, 0xffa040, 10);
-        this.cast.scenery.isBeaconLit = false;
         horde.summon(total, Math.ceil(most * horde.size), brutes);
         hud.announce(title);
         play("bell");
@@ -139,6 +141,8 @@ export class Quest {
           `Wave ${index + 1} of ${WAVES.length}: ${horde.remaining} left`,
           horde.remaining / total,
         );
+        const [straggler] = horde.remaining <= STRAGGLERS ? horde.ghouls.keys() : [];
+        this.cast.scenery.pointTo(straggler === undefined ? undefined : horde.placeOf(straggler));
         if (horde.remaining > 0) return false;
         hero.heal(Infinity);
         play("chime");

@@ -22,8 +22,8 @@ const BEAM_HEIGHT = 11;
 export class Scenery {
   /** Where the spot light goes: to whatever the hero should do next. */
   readonly beacon = new THREE.Vector3();
-  isBeaconLit = true;
   isDawn = false;
+  private isBeaconLit = true;
   private readonly flames: Flames;
   private readonly torches: { fire: Fire; light: THREE.PointLight }[];
   private readonly sun = new THREE.DirectionalLight(SUN.dusk, 1);
@@ -66,6 +66,12 @@ export class Scenery {
     autoInstance(runtime);
     if (hasEffects) addBloom(runtime);
     runtime.on("frame", ({ time, delta }) => this.animate(time / 1000, delta));
+  }
+
+  /** Without a place, the spot light fades. */
+  pointTo(place: THREE.Vector3Like | undefined): void {
+    this.isBeaconLit = place !== undefined;
+    if (place) this.beacon.set(place.x, 0, place.z);
   }
 
   /** The first `count` burn. */
