@@ -319,8 +319,9 @@ describe.each(["webgpu", "webgl2"])("on %s", (backend) => {
       const restored = new Promise((resolve) => runtime.on("renderer", resolve));
       const { device, gl } = runtime.renderer.backend;
       if (device) {
- // three.js takes a destroyed device for an orderly end.
- device.destroy(); runtime.renderer.onDeviceLost({ api: "WebGPU", message: "a test" });
+        // three.js takes a destroyed device for an orderly end.
+        device.destroy();
+        runtime.renderer.onDeviceLost({ api: "WebGPU", message: "a test" });
       } else {
         const extension = gl.getExtension("WEBGL_lose_context");
         runtime.canvas.addEventListener("webglcontextlost", () =>

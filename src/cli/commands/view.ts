@@ -4,6 +4,7 @@ import { examples, jsonOption, newFile, numberBetween } from "../options.ts";
 export interface ViewFlags {
   seconds?: number;
   clip?: string;
+  layouts?: string;
   screenshot?: string;
   open: boolean;
   json?: boolean;
@@ -19,6 +20,7 @@ export function viewCommand(): Command {
       "how long to watch a stream, or how far into the clip to take the picture",
       numberBetween(0.1, 86_400),
     )
+    .option("--layouts <json>", `a stream's own layouts, such as '{"light":{"bytes":80}}'`)
     .option("--screenshot <png>", "save a picture, and open no window", newFile)
     .option("--no-open", "print the viewer's address, and open no browser")
     .addOption(jsonOption())

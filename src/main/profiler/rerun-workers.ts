@@ -9,6 +9,11 @@ export const STOCK_WORKERS = new Map<string, () => Worker>([
     () => new Worker(new URL("../../workers/net/relay.ts", import.meta.url), { type: "module", name: "net" }),
   ],
   [
+    "stream",
+    () =>
+      new Worker(new URL("../../workers/net/stream.ts", import.meta.url), { type: "module", name: "net" }),
+  ],
+  [
     "nav",
     () => new Worker(new URL("../../workers/nav/entry.ts", import.meta.url), { type: "module", name: "nav" }),
   ],
