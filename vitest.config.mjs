@@ -32,6 +32,8 @@ export default defineConfig({
             "@dimforge/rapier3d-deterministic-compat",
             "devalue",
             "fflate",
+            "jsonc-parser",
+            "fastest-levenshtein",
             "@recast-navigation/wasm",
             "comlink",
             "three/webgpu",
