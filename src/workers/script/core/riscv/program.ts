@@ -1,0 +1,51 @@
+import { crc32 } from "../../../../shared/crc32.ts";
+import { SkeinError } from "../../../../shared/errors.ts";
+import { type Elf, type ElfSymbol, readElf } from "./elf.ts";
+import { PAGE, roundDown, roundUp } from "./state.ts";
+
+const MOST_FILE_BYTES = 64 * 2 ** 20;
+
+/** A static RV64 ELF file. Its machines share its pages, and all that is decoded or translated of its code. */
+export class Program {
+  readonly elf: Elf;
+  /** The CRC-32 of the file. A snapshot names its program by it. */
+  readonly checksum: number;
+  /** The pages that its segments cover. */
+  readonly start: number;
+  readonly end: number;
+  /** Built for a bare processor, as the riscv-tests are: it may write anywhere in itself, and use machine mode. */
+  readonly isBare: boolean;
+  private readonly byName = new Map<string, ElfSymbol>();
+
+  /** Throws `bad-file`, which calls the file `name`. Keeps a copy of `bytes`. */
+  constructor(bytes: Uint8Array, name = "The guest program") {
+    if (bytes.length > MOST_FILE_BYTES)
+      throw new SkeinError("bad-file", `${name} is over 64 MiB.`, "Strip its debugging information.");
+    this.elf = readElf(new Uint8Array(bytes), name);
+    this.checksum = crc32(bytes) >>> 0;
+    const { segments, symbols } = this.elf;
+    this.start = roundDown(Math.min(...segments.map(({ address }) => address)), PAGE);
+    this.end = roundUp(Math.max(...segments.map(({ address, size }) => address + size)), PAGE);
+    for (const symbol of symbols)
+      if (symbol.isGlobal || !this.byName.has(symbol.name)) this.byName.set(symbol.name, symbol);
+    this.isBare = this.byName.has("tohost");
+  }
+
+  /** Functions and data. A stripped file has none. */
+  get symbols(): ReadonlyMap<string, ElfSymbol> {
+    return this.byName;
+  }
+
+  /** The name of the function that holds `address`. */
+  functionAt(address: number): string | undefined {
+    if (address >= this.end) return undefined;
+    let label: ElfSymbol | undefined;
+    for (const symbol of this.elf.symbols) {
+      if (!symbol.isFunction || symbol.address > address) continue;
+      if (address < symbol.address + symbol.size) return symbol.name;
+      if (!label || symbol.address > label.address) label = symbol;
+    }
+    // Hand-written assembly seldom gives sizes.
+    return label?.size === 0 ? label.name : undefined;
+  }
+}
