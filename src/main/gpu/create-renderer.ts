@@ -43,7 +43,9 @@ export function backendOf(renderer: WebGPURenderer): Backend {
 
 /** three.js would take the default limits, which hold far fewer entities than most adapters can. */
 async function requestDevice(): Promise<GPUDevice | undefined> {
-  const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
+  // Where WebGPU can draw for a headset at all, only a device that was asked for in this way can.
+  const wanted = { powerPreference: "high-performance", xrCompatible: "XRGPUBinding" in globalThis } as const;
+  const adapter = await navigator.gpu?.requestAdapter(wanted);
   if (!adapter) return undefined;
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
   return adapter.requestDevice({

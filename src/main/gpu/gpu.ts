@@ -1,6 +1,12 @@
 import type { WebGPURenderer } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
-import { backendOf, createRenderer, type OwnedRenderer, type RendererChoice } from "./create-renderer.ts";
+import {
+  type Backend,
+  backendOf,
+  createRenderer,
+  type OwnedRenderer,
+  type RendererChoice,
+} from "./create-renderer.ts";
 
 export interface GpuListener {
   onLost(error: SkeinError): void;
@@ -38,6 +44,20 @@ export class Gpu {
     return this.choice !== undefined;
   }
 
+  /** The page's own, also while another is drawn on. */
+  get canvas(): HTMLCanvasElement {
+    return this.choice?.canvas ?? this.renderer.domElement;
+  }
+
+  /** Replaces a working renderer of its own. A canvas keeps its first kind of context, so another kind needs another. */
+  async moveTo(canvas: HTMLCanvasElement, backend: Backend): Promise<void> {
+    const next = await createRenderer({ ...this.choice!, canvas, backend });
+    if (this.stop.signal.aborted) return next.dispose();
+    this.isLost = true;
+    await this.current.dispose();
+    await this.install(next);
+  }
+
   dispose(): Promise<void> {
     this.stop.abort();
     this.listener = undefined;
@@ -64,17 +84,21 @@ export class Gpu {
     if (choice === undefined) return;
     // A canvas keeps its first kind of context.
     const backend = backendOf(lost.renderer);
+    const canvas = lost.renderer.domElement;
     const restored =
       backend === "webgl2" &&
       new Promise((resolve) =>
-        choice.canvas.addEventListener("webglcontextrestored", resolve, { once: true, signal: stop.signal }),
+        canvas.addEventListener("webglcontextrestored", resolve, { once: true, signal: stop.signal }),
       );
     await lost.dispose();
     await restored;
 
-    const next = await createRenderer({ ...choice, backend });
-    if (stop.signal.aborted) return next.dispose();
-    const { toneMapping, toneMappingExposure, outputColorSpace, shadowMap } = lost.renderer;
+    await this.install(await createRenderer({ ...choice, canvas, backend }));
+  }
+
+  private async install(next: OwnedRenderer): Promise<void> {
+    if (this.stop.signal.aborted) return next.dispose();
+    const { toneMapping, toneMappingExposure, outputColorSpace, shadowMap } = this.renderer;
     Object.assign(next.renderer, { toneMapping, toneMappingExposure, outputColorSpace });
     Object.assign(next.renderer.shadowMap, shadowMap);
     this.current = next;
