@@ -34,7 +34,7 @@ const browser = {
     "model-viewer": "src/main/viewer/model-page.ts",
     "stream-viewer": "src/main/viewer/stream-page.ts",
   },
-  external: ["three", "@dimforge/*", "@pixiv/three-vrm"],
+  external: ["three", "@dimforge/*"],
   splitting: true,
   // Beside the entries, because workers are found relative to the file that starts them.
   chunkNames: "shared-[hash]",

@@ -42,7 +42,6 @@ export default defineConfig({
             "three",
             "three/addons/utils/SkeletonUtils.js",
             "iwer",
-            "@pixiv/three-vrm",
           ],
         },
         test: project("browser", 1, {

@@ -22,7 +22,7 @@ const RULES = [
   [SHARED, () => [SHARED, /^fastest-levenshtein$/, /^jsonc-parser$/]],
   [ANY_CORE, (file) => [SHARED, new RegExp(`^${file.match(ANY_CORE)[0]}`), ...librariesOf(file)]],
   [/^src\/workers\//, (file) => [SHARED, /^src\/workers\//, /^comlink$/, ...librariesOf(file)]],
-  [/^src\/main\//, () => [SHARED, /^src\/main\//, /^comlink$/, /^three\//, /^@pixiv\/three-vrm/]],
+  [/^src\/main\//, () => [SHARED, /^src\/main\//, /^comlink$/, /^three\//]],
   [/^src\/server\//, () => [SHARED, ANY_CORE, /^src\/server\//, PACKAGE]],
   [/^src\/cli\//, () => [SHARED, ANY_CORE, /^src\/(server|cli)\//, PACKAGE]],
   [
