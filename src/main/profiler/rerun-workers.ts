@@ -18,6 +18,14 @@ export const STOCK_WORKERS = new Map<string, () => Worker>([
     () => new Worker(new URL("../../workers/nav/entry.ts", import.meta.url), { type: "module", name: "nav" }),
   ],
   [
+    "script",
+    () =>
+      new Worker(new URL("../../workers/script/entry.ts", import.meta.url), {
+        type: "module",
+        name: "script",
+      }),
+  ],
+  [
     "rapier-simd",
     () =>
       new Worker(new URL("../../workers/physics/simd/rapier-simd.ts", import.meta.url), {

@@ -1,0 +1,97 @@
+import { messageOf, SkeinError } from "../../shared/errors.ts";
+import { PLANNING, type PlanFile } from "../../shared/planner/contract.ts";
+import { type PlanDocument, toPlanFile } from "../../shared/planner/files.ts";
+import { openFeed } from "../entity-feed.ts";
+import type { Runtime } from "../runtime.ts";
+import { startWorker } from "../workers/start-worker.ts";
+import { PlanDomain } from "./plan-domain.ts";
+import { PlannerLine, type ScriptWorker } from "./planner-line.ts";
+
+export interface PlannerOptions {
+  /** Starts a worker of your own, whose file calls `serveScripts(planning)`. */
+  worker?(): Worker;
+}
+
+/** A file's address, its text (which starts with `{`), its bytes, or what it parses to. */
+export type PlanSource = URL | PlanDocument;
+
+const createScriptWorker = () =>
+  new Worker(new URL("../../workers/script/entry.ts", import.meta.url), { type: "module", name: "script" });
+
+/** Starts a script worker that plans. */
+export function openPlanner(runtime: Runtime, options: PlannerOptions = {}): Promise<Planner> {
+  return openFeed(
+    runtime,
+    () => new Planner(runtime),
+    (planner) => planner.open(options.worker ?? createScriptWorker),
+  );
+}
+
+/** The page's handle on the planner in a script worker. */
+export class Planner {
+  /** @internal */
+  line!: PlannerLine;
+  /** @internal */
+  readonly domains = new Set<PlanDomain>();
+  /** Undefined once disposed. */
+  private cleanups: (() => void)[] | undefined;
+
+  /** @internal */
+  constructor(
+    /** @internal */
+    readonly runtime: Runtime,
+  ) {
+    this.cleanups = [runtime.adopt(this)];
+  }
+
+  /** Compiles a domain, or a species file, in the worker. A `problem` is merged into it. */
+  async load(source: PlanSource, { problem }: { problem?: PlanSource } = {}): Promise<PlanDomain> {
+    const reading = [readSource(source, "The domain")];
+    if (problem !== undefined) reading.push(readSource(problem, "The problem"));
+    const files = await Promise.all(reading);
+    const number = this.line.nextId();
+    return new PlanDomain(this, number, await this.line.worker.call("loadDomain", [number, files]));
+  }
+
+  /** Ends the worker, and with it every domain and agent. */
+  dispose(): void {
+    this.end(new SkeinError("disposed", "This planner was disposed.", "Open a new one to go on."));
+  }
+
+  /** @internal */
+  async open(create: () => Worker): Promise<void> {
+    const worker: ScriptWorker = await startWorker({
+      name: "script",
+      create,
+      onNotice: ({ service, news }) => service === PLANNING && this.line.receive(news),
+      onCrash: (error) => {
+        this.end(error);
+        this.runtime.report(error);
+      },
+    });
+    this.line = new PlannerLine(worker);
+    // If the runtime was disposed meanwhile, the next call rejects and says so.
+    if (this.cleanups === undefined) worker.dispose();
+    else this.cleanups.push(() => worker.dispose(), this.runtime.meter.watch(worker));
+    await worker.call("need", [PLANNING]);
+  }
+
+  private end(reason: SkeinError): void {
+    for (const domain of this.domains) domain.end(reason);
+    for (const cleanup of this.cleanups ?? []) cleanup();
+    this.cleanups = undefined;
+  }
+}
+
+async function readSource(source: PlanSource, name: string): Promise<PlanFile> {
+  const isAddress = source instanceof URL || (typeof source === "string" && !/^\s*\{|\n/.test(source));
+  if (!isAddress) return toPlanFile(source, name);
+  try {
+    const response = await fetch(source);
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return { name: `${source}`, content: new Uint8Array(await response.arrayBuffer()) };
+  } catch (cause) {
+    const problem = `${source} cannot be fetched: ${messageOf(cause)}.`;
+    throw new SkeinError("bad-file", problem, "Check the address of the file.", { cause });
+  }
+}

@@ -1,0 +1,3 @@
+import { serveScripts } from "../../../src/workers/script/index.ts";
+
+serveScripts();
