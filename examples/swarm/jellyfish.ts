@@ -114,7 +114,7 @@ export function jellyfishMaterial(): MeshBasicNodeMaterial {
     .add(0.9);
   const glow = reach.greaterThan(1).select(strandGlow, bellGlow).mul(flash).mul(clarity);
 
-  // Adding light needs no sorting, which instances cannot have.
+  // Adding light needs no sorting.
   const material = new MeshBasicNodeMaterial({
     transparent: true,
     blending: AdditiveBlending,

@@ -105,7 +105,7 @@ function slotMaterial(drawn: Material, layerNumber: Node<"uint">): NodeMaterial 
   material.fragmentNode = Fn(() => {
     const { alphaTest, map, alphaMap } = drawn as MeshBasicMaterial;
     if (alphaTest > 0) {
-      const alpha = (map ? texture(map).a : float(1)).mul(alphaMap ? texture(alphaMap).g : 1);
+      const alpha = (map ? texture(map).a : float(1)).mul(alphaMap ? texture(alphaMap).r : 1);
       alpha.lessThanEqual(alphaTest).discard();
     }
     return vec4(byte(0), byte(1), byte(2), byte(3)).div(255);
