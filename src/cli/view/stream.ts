@@ -1,6 +1,7 @@
 import type { Page } from "playwright-core";
 import { pathOf, sendJson } from "../../server/http/messages.ts";
-import { SkeinError } from "../../shared/errors.ts";
+import { messageOf, SkeinError } from "../../shared/errors.ts";
+import { codecsFor, type LayoutOverrides } from "../../shared/stream/layouts.ts";
 import {
   REQUEST_PATH,
   type StreamReport,
@@ -28,6 +29,7 @@ export async function view(url: string, flags: ViewFlags): Promise<void> {
   const isHeadless = flags.json || flags.screenshot !== undefined || flags.seconds !== undefined;
   const request: StreamRequest = {
     url,
+    layouts: flags.layouts === undefined ? undefined : parseLayouts(flags.layouts),
     seconds: isHeadless ? (flags.seconds ?? DEFAULT_SECONDS) : undefined,
   };
   const stop = interrupted();
@@ -36,8 +38,8 @@ export async function view(url: string, flags: ViewFlags): Promise<void> {
     async (server) => {
       if (isHeadless)
         return inHeadlessPage({ url: server.url, viewport: SMALL_VIEW, stop }, (page) => watch(page, flags));
-      printProgress(`Showing the stream at ${server.url}. Ctrl-C stops it.`);
-      await openPage(server.url);
+      printProgress(`The viewer is at ${server.url}\nCtrl-C stops it.`);
+      if (flags.open) await openPage(server.url);
       await stop;
     },
     (incoming, response) => {
@@ -47,11 +49,24 @@ export async function view(url: string, flags: ViewFlags): Promise<void> {
   );
 }
 
+function parseLayouts(text: string): LayoutOverrides {
+  let layouts: LayoutOverrides;
+  try {
+    layouts = JSON.parse(text);
+  } catch (cause) {
+    const fix = `Give an object such as '{"light":{"bytes":80}}'.`;
+    throw new SkeinError("bad-argument", `--layouts is not JSON: ${messageOf(cause)}.`, fix);
+  }
+  codecsFor(layouts);
+  return layouts;
+}
+
 async function watch(page: Page, { screenshot, json }: ViewFlags): Promise<void> {
   const result = await page.evaluate(() => streamViewer.watch());
   if ("error" in result) throw unpackError(result.error);
   const { report } = result;
-  for (const { message } of report.warnings) printWarning(message);
+  // A sender's reason for closing is its own text, and must not steer the terminal.
+  for (const { message } of report.warnings) printWarning(message.replace(/\p{Cc}/gu, " "));
   const hasPicture = report.width > 0 && report.height > 0;
   if (screenshot !== undefined && hasPicture)
     await writeAtomically(

@@ -16,12 +16,11 @@ import { copyToPlainCanvas } from "./plain-canvas.ts";
 const SETTLING_FRAMES = 4;
 
 async function open() {
-  const { url, layouts, backend, seconds }: StreamRequest = await (await fetch(REQUEST_PATH)).json();
+  const { url, layouts, seconds }: StreamRequest = await (await fetch(REQUEST_PATH)).json();
   const isForPerson = seconds === undefined;
   document.title = url.split("?")[0]!;
   const runtime = await createRuntime({
     canvas: document.querySelector("canvas")!,
-    backend,
     frameBudgetMs: false,
     showErrors: isForPerson,
   });

@@ -95,6 +95,8 @@ export class Streamer extends EventEmitter<StreamerEvents> {
   send(scene: Object3D, view: Offer["view"], { bloom }: SendOptions = {}): void {
     if (!scene?.isObject3D)
       throw new SkeinError("bad-argument", "There is no scene to send.", "Call send(scene, camera).");
+    // Now, even if no client is there to show it.
+    if (typeof view !== "function") viewportsOf(view, 1);
     const id = ((this.offer?.id ?? 0) + 1) >>> 0;
     this.offer = {
       id,

@@ -1,6 +1,6 @@
 // The bytes of a scene frame, for writer and reader. All is little-endian.
 
-import { checkChoice, checkInteger } from "../errors.ts";
+import { checkChoice, checkInteger, SkeinError } from "../errors.ts";
 import { type FrameLight, type FrameMaterial, LIGHT_TYPES, type LightType } from "./terms.ts";
 
 export const HAS_RESOURCES = 1;
@@ -101,16 +101,21 @@ export class RecordCodec<Shape extends object> {
     private readonly defaults: Shape,
   ) {
     this.bytes = checkInteger(`layouts.${kind}.bytes`, bytes, 1, MAX_RECORD_BYTES);
+    checkKeys(`layouts.${kind}.fields`, fields, defaults);
     this.places = Object.entries(fields).flatMap(([name, place]) => {
       if (place === undefined) return [];
-      checkChoice(`${kind} field`, name, Object.keys(defaults));
       const { offset, type = "f32" } = typeof place === "object" && place ? place : { offset: place };
       checkChoice("number type", type, Object.keys(NUMBER_BYTES));
+      checkInteger(`The offset of layouts.${kind}.fields.${name}`, offset, 0, MAX_RECORD_BYTES);
       const { length } = [(defaults as Values)[name]].flat();
-      const label = `In a ${kind} of ${bytes} bytes, the offset in layouts.${kind}.fields.${name}`;
-      checkInteger(label, offset, 0, Math.max(0, bytes - length * NUMBER_BYTES[type]));
-      checkInteger(`layouts.${kind}.bytes`, bytes, length * NUMBER_BYTES[type], MAX_RECORD_BYTES);
-      return { name, offset, type, length };
+      const end = offset + length * NUMBER_BYTES[type];
+      if (end <= bytes) return { name, offset, type, length };
+      const problem = `A ${kind} has ${bytes} bytes, but its field ${name} ends at byte ${end}.`;
+      throw new SkeinError(
+        "bad-argument",
+        problem,
+        `Give the sender's own offsets as layouts.${kind}.fields.`,
+      );
     });
   }
 
@@ -140,16 +145,14 @@ const NO_OVERRIDES = {};
 
 /** Throws `bad-argument` for a layout that cannot be. */
 export function codecsFor(overrides: LayoutOverrides = NO_OVERRIDES): Codecs {
+  checkKeys("layouts", overrides, DEFAULT_LAYOUTS);
   if (!compiled.has(overrides)) compiled.set(overrides, compile(overrides));
   return compiled.get(overrides)!;
 }
 
 function compile(overrides: LayoutOverrides) {
-  for (const name of Object.keys(overrides) as (keyof Layouts)[]) {
-    checkChoice("layout", name, Object.keys(DEFAULT_LAYOUTS));
-    for (const key of Object.keys(overrides[name] ?? {}))
-      checkChoice(`${name} layout setting`, key, Object.keys(DEFAULT_LAYOUTS[name]));
-  }
+  for (const name of ["vertex", "material", "light"] as const)
+    checkKeys(`layouts.${name}`, overrides[name] ?? {}, DEFAULT_LAYOUTS[name]);
   const light = { ...DEFAULT_LAYOUTS.light, ...overrides.light };
   return {
     vertex: new RecordCodec("vertex", { ...DEFAULT_LAYOUTS.vertex, ...overrides.vertex }, DEFAULT_VERTEX),
@@ -161,8 +164,19 @@ function compile(overrides: LayoutOverrides) {
       DEFAULT_MATERIAL,
     ),
     light: new RecordCodec("light", light, DEFAULT_LIGHT),
-    lightTypes: light.types.map((type) => checkChoice("light type", type, LIGHT_TYPES)),
+    lightTypes: [light.types].flat().map((type) => checkChoice("light type", type, LIGHT_TYPES)),
   };
+}
+
+function checkKeys(name: string, given: unknown, known: object): void {
+  const keys = Object.keys(known);
+  if (typeof given !== "object" || given === null || Array.isArray(given))
+    throw new SkeinError(
+      "bad-argument",
+      `${name} is not an object.`,
+      `Give one with any of ${keys.join(", ")}.`,
+    );
+  for (const key of Object.keys(given)) checkChoice(`key of ${name} called`, key, keys);
 }
 
 function get(view: DataView, at: number, type: NumberType): number {

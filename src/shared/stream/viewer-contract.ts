@@ -10,7 +10,6 @@ export const REQUEST_PATH = "/stream.json";
 export interface StreamRequest {
   url: string;
   layouts?: LayoutOverrides;
-  backend?: "auto" | "webgpu" | "webgl2";
   /** For how long `watch` does. Without it, the page is for a person. */
   seconds?: number;
 }
