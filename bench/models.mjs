@@ -1,0 +1,60 @@
+// The longest main-thread task from the request for a model to its first frames, read from Chrome's own trace.
+// Every load has a new page, so nothing of it has been compiled before.
+
+import { largeFbx, largeGlb } from "./models/files.js";
+import { describeGpu, withPage } from "./support/browser.mjs";
+import { FULL_HD } from "./support/figures.mjs";
+
+const LONG_TASK_MS = 50;
+const CATEGORIES = ["disabled-by-default-devtools.timeline", "blink.user_timing"];
+const LEAST_MEBIBYTES = { "large.glb": 20, "large.fbx": 5 };
+
+export default async function benchmark({ quick, only = "" }) {
+  const models = { "large.glb": await largeGlb(), "large.fbx": largeFbx() };
+  const backends = quick && only === "" ? ["webgpu"] : ["webgpu", "webgl2"];
+  const view = quick ? { viewport: { width: 160, height: 90 }, frames: 1 } : { viewport: FULL_HD, frames: 10 };
+
+  return withPage("bench/models/page.js", async ({ browser, open, files }) => {
+    const rows = [];
+    let hardware;
+    for (const [file, bytes] of Object.entries(models)) {
+      const mebibytes = bytes.length / 2 ** 20;
+      if (mebibytes < LEAST_MEBIBYTES[file]) throw new Error(`${file} has only ${mebibytes} MiB.`);
+      files.set(file, bytes);
+      for (const backend of backends) {
+        for (const loader of ["skein", "three"]) {
+          const name = `${file} ${backend} ${loader}`;
+          if (!name.includes(only)) continue;
+          const page = await open(view.viewport);
+          await page.evaluate((backend) => bench.open(backend), backend);
+          await browser.startTracing(page, { categories: CATEGORIES });
+          const loaded = await page.evaluate((given) => bench.load(...given), [loader, file, view.frames]);
+          const { traceEvents } = JSON.parse(await browser.stopTracing());
+          if (!(loaded.trianglesDrawn > 0)) throw new Error(`${name}: nothing was drawn.`);
+          rows.push({ name, mebibytes, ...taskFigures(traceEvents), ...loaded });
+          hardware ??= await describeGpu(browser, page);
+          await page.close();
+        }
+      }
+    }
+    const longest = (loader) => Math.max(...rows.filter(({ name }) => name.endsWith(loader)).map((row) => row.longestMs));
+    return { rows, hardware, ratios: { threeOverSkein: longest("three") / longest("skein") } };
+  });
+}
+
+/** `longestCpuMs` leaves out the time in which the thread waited, for a core or for the GPU's process. */
+function taskFigures(events) {
+  const [start, added, end] = ["request", "added", "drawn"].map((mark) => events.find(({ name }) => name === mark));
+  const tasks = events.filter(
+    ({ name, pid, tid, ts, dur }) =>
+      name === "RunTask" && pid === start.pid && tid === start.tid && ts + dur > start.ts && ts < end.ts,
+  );
+  const longest = (some, field) => some.reduce((most, task) => Math.max(most, task[field] ?? 0), 0) / 1000;
+  return {
+    longestMs: longest(tasks, "dur"),
+    longestCpuMs: longest(tasks, "tdur"),
+    firstFramesMs: longest(tasks.filter(({ ts }) => ts > added.ts), "dur"),
+    longTasks: tasks.filter(({ dur }) => dur > 1000 * LONG_TASK_MS).length,
+    busyMs: tasks.reduce((sum, { tdur = 0 }) => sum + tdur, 0) / 1000,
+  };
+}
