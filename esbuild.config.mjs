@@ -23,6 +23,16 @@ function exportedFrom(...folders) {
   return Object.fromEntries(entries);
 }
 
+/** The decoders' files are embedded. Left in, their usual addresses would send a user's bundler looking for them. */
+const embeddedDecoders = {
+  name: "embedded-decoders",
+  setup(build) {
+    build.onLoad({ filter: /(DRACO|KTX2)Loader\.js$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace(/new URL\( ('[^']+'), import\.meta\.url \)/g, "$1"),
+    }));
+  },
+};
+
 const browser = {
   entry: {
     ...exportedFrom("main", "workers", "shared"),
@@ -35,6 +45,7 @@ const browser = {
     "stream-viewer": "src/main/viewer/stream-page.ts",
   },
   external: ["three", "@dimforge/*"],
+  plugins: [embeddedDecoders],
   splitting: true,
   // Beside the entries, because workers are found relative to the file that starts them.
   chunkNames: "shared-[hash]",

@@ -12,7 +12,9 @@ const LEAST_MEBIBYTES = { "large.glb": 20, "large.fbx": 5 };
 export default async function benchmark({ quick, only = "" }) {
   const models = { "large.glb": await largeGlb(), "large.fbx": largeFbx() };
   const backends = quick && only === "" ? ["webgpu"] : ["webgpu", "webgl2"];
-  const view = quick ? { viewport: { width: 160, height: 90 }, frames: 1 } : { viewport: FULL_HD, frames: 10 };
+  const view = quick
+    ? { viewport: { width: 160, height: 90 }, frames: 1 }
+    : { viewport: FULL_HD, frames: 10 };
 
   return withPage("bench/models/page.js", async ({ browser, open, files }) => {
     const rows = [];
@@ -37,14 +39,17 @@ export default async function benchmark({ quick, only = "" }) {
         }
       }
     }
-    const longest = (loader) => Math.max(...rows.filter(({ name }) => name.endsWith(loader)).map((row) => row.longestMs));
+    const longest = (loader) =>
+      Math.max(...rows.filter(({ name }) => name.endsWith(loader)).map((row) => row.longestMs));
     return { rows, hardware, ratios: { threeOverSkein: longest("three") / longest("skein") } };
   });
 }
 
 /** `longestCpuMs` leaves out the time in which the thread waited, for a core or for the GPU's process. */
 function taskFigures(events) {
-  const [start, added, end] = ["request", "added", "drawn"].map((mark) => events.find(({ name }) => name === mark));
+  const [start, added, end] = ["request", "added", "drawn"].map((mark) =>
+    events.find(({ name }) => name === mark),
+  );
   const tasks = events.filter(
     ({ name, pid, tid, ts, dur }) =>
       name === "RunTask" && pid === start.pid && tid === start.tid && ts + dur > start.ts && ts < end.ts,
@@ -53,7 +58,10 @@ function taskFigures(events) {
   return {
     longestMs: longest(tasks, "dur"),
     longestCpuMs: longest(tasks, "tdur"),
-    firstFramesMs: longest(tasks.filter(({ ts }) => ts > added.ts), "dur"),
+    firstFramesMs: longest(
+      tasks.filter(({ ts }) => ts > added.ts),
+      "dur",
+    ),
     longTasks: tasks.filter(({ dur }) => dur > 1000 * LONG_TASK_MS).length,
     busyMs: tasks.reduce((sum, { tdur = 0 }) => sum + tdur, 0) / 1000,
   };

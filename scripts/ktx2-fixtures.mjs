@@ -14,5 +14,8 @@ for (const [name, side, isUASTC] of [
   ["uastc", 18, true],
 ]) {
   const options = { isUASTC, generateMipmap: true, isSetKTX2SRGBTransferFunc: true, imageDecoder };
-  await writeFile(`test/fixtures/quarters-${name}.ktx2`, await encodeToKTX2(png(side, side, quarters), options));
+  await writeFile(
+    `test/fixtures/quarters-${name}.ktx2`,
+    await encodeToKTX2(png(side, side, quarters), options),
+  );
 }

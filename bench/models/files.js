@@ -19,7 +19,10 @@ export function largeGlb() {
   const bumps = file.texture(png(2048, 2048, (u, v) => [weave(u, v), 128, 255]));
   const rough = file.texture(large);
   const materials = [
-    material("Stone").setBaseColorTexture(file.texture(huge)).setNormalTexture(bumps).setMetallicRoughnessTexture(rough),
+    material("Stone")
+      .setBaseColorTexture(file.texture(huge))
+      .setNormalTexture(bumps)
+      .setMetallicRoughnessTexture(rough),
     material("Leaves").setBaseColorTexture(file.texture(large)).setAlphaMode("MASK").setDoubleSided(true),
     material("Glass").setBaseColorFactor([0.4, 0.7, 1, 0.5]).setAlphaMode("BLEND"),
     material("Paint").setBaseColorFactor([0.8, 0.2, 0.1, 1]),
@@ -28,7 +31,10 @@ export function largeGlb() {
     const sheet = file.sheet({ cuts: index === 0 ? 300 : 100, lift, material: materials[index % 4] });
     file.node(`Prop${index}`, sheet).setTranslation([2 * (index % 5) - 4, 2 * Math.floor(index / 5) - 2, 0]);
   }
-  const hero = file.node("Hero", file.sheet({ cuts: 160, lift, material: materials[0], bones: BONES.length }));
+  const hero = file.node(
+    "Hero",
+    file.sheet({ cuts: 160, lift, material: materials[0], bones: BONES.length }),
+  );
   const bones = file.skin(hero, BONES);
   bones[0].setTranslation([0, 0, 1]);
   for (const name of ["Idle", "Walk", "Run", "Jump"]) {
@@ -49,8 +55,18 @@ export function largeFbx() {
   for (const name of BONES) bones.push(file.model(name, { type: "LimbNode", parent: bones.at(-1) }));
   file.skin(body, (cuts + 1) ** 2, bones);
   for (const x of [-4, 3, 5]) {
-    file.model(`Prop${x}`, { parts: [file.sheet({ cuts: 110, lift }), file.material(`Paint${x}`)], "Lcl Translation": [x, 0, 0] });
+    file.model(`Prop${x}`, {
+      parts: [file.sheet({ cuts: 110, lift }), file.material(`Paint${x}`)],
+      "Lcl Translation": [x, 0, 0],
+    });
   }
-  for (const name of ["Idle", "Walk", "Run", "Jump"]) file.take(name, bones, KEYS.map((time) => Math.sin(time) / 99), 0, 4);
+  for (const name of ["Idle", "Walk", "Run", "Jump"])
+    file.take(
+      name,
+      bones,
+      KEYS.map((time) => Math.sin(time) / 99),
+      0,
+      4,
+    );
   return file.binary();
 }

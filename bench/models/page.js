@@ -32,7 +32,11 @@ const LOADERS = {
 
 globalThis.bench = {
   async open(backend) {
-    runtime = await createRuntime({ canvas: document.querySelector("canvas"), backend, frameBudgetMs: false });
+    runtime = await createRuntime({
+      canvas: document.querySelector("canvas"),
+      backend,
+      frameBudgetMs: false,
+    });
     const floor = new THREE.Mesh(new THREE.BoxGeometry(30, 1, 30), new THREE.MeshStandardMaterial());
     floor.position.y = -4;
     floor.castShadow = floor.receiveShadow = true;

@@ -4,12 +4,12 @@ import type { Methods } from "../workers/start-worker.ts";
 import type { Asset } from "./asset.ts";
 import { type Importing, importFile } from "./import-file.ts";
 import { Pacer } from "./pacer.ts";
+import type { ProgressListener } from "./progress.ts";
 import { type Origin, readSource } from "./read-source.ts";
+import { upload } from "./upload.ts";
 import { WorkerPool } from "./worker-pool.ts";
 
 export type Tools = Pick<Importing, "importers" | "decoders">;
-/** `done` is the share of that stage. */
-export type ProgressListener = (stage: "download" | "parse", done: number, bytes: number) => void;
 
 /** A claim on a file. The file's work ends, or its asset is freed, when the last is released. */
 export interface Claim {
@@ -100,6 +100,11 @@ class Library {
       onFiles: ({ filesRead, files, bytes }) => report("parse", filesRead / (files + 1), ownBytes + bytes),
     });
     for (const warning of asset.facts.warnings) console.warn(warning);
+    report("prepare", 0);
+    await upload(this.runtime.renderer, asset, pacer, (done) => report("prepare", done)).catch((error) => {
+      asset.dispose();
+      throw error;
+    });
     return asset;
   }
 }

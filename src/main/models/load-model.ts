@@ -7,17 +7,9 @@ import { type InstanceOptions, overrideMaterials } from "./instance.ts";
 import { libraryOf, type Tools } from "./library.ts";
 import { Model } from "./model.ts";
 import { Pacer, unlessAborted } from "./pacer.ts";
+import { type ModelProgress, progressOf } from "./progress.ts";
 import { type ModelSource, originOf } from "./read-source.ts";
 import { warmUp } from "./warm-up.ts";
-
-export interface ModelProgress {
-  /** `parse` includes fetching the files that the model names; `prepare` is uploading and compiling. */
-  stage: "download" | "parse" | "prepare";
-  /** Of the whole load. It never falls, and ends at 1. */
-  fraction: number;
-  /** Fetched so far. */
-  bytes: number;
-}
 
 export interface LoadModelOptions extends InstanceOptions {
   /** `gltf` from `skein3d/models/gltf`, `fbx` from `skein3d/models/fbx`, or both. */
@@ -30,8 +22,6 @@ export interface LoadModelOptions extends InstanceOptions {
   /** For messages. Default: its address. */
   name?: string;
 }
-
-const STAGES = { download: [0, 0.5], parse: [0.5, 0.8], prepare: [0.8, 0.99] } as const;
 
 /**
  * Reads a model in a worker, and readies it for the runtime's GPU, lights and camera without holding up a frame.
@@ -65,7 +55,7 @@ export async function loadModel(
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
 
-  const progress = progressOf(options);
+  const progress = progressOf(options.onProgress);
   const claim = library.claim(origin, tools, progress.report);
   const release = () => {
     disown();
@@ -79,7 +69,7 @@ export async function loadModel(
     const { shadows, lights, materials } = options;
     model = new Model(asset, nodes, { shadows, lights, materials }, release);
     overrideMaterials(model, options);
-    await warmUp(runtime, asset, model.scene, pacer, (done) => progress.report("prepare", done));
+    await warmUp(runtime, model.scene, pacer);
     progress.finish();
     return model;
   } catch (error) {
@@ -101,23 +91,4 @@ function toolsOf(runtime: Runtime, options: LoadModelOptions | undefined): Tools
     "loadModel needs a runtime, a source, and lists of importers and decoders.",
     'Call it as loadModel(runtime, "hero.glb", { importers: [gltf], decoders: [draco] }), with gltf from "skein3d/models/gltf".',
   );
-}
-
-function progressOf({ onProgress }: LoadModelOptions) {
-  const last: ModelProgress = { stage: "download", fraction: 0, bytes: 0 };
-  function tell(next: Partial<ModelProgress>): void {
-    try {
-      onProgress?.({ ...Object.assign(last, next) });
-    } catch (error) {
-      // The work may be another load's too.
-      reportError(error);
-    }
-  }
-  return {
-    report(stage: ModelProgress["stage"], done: number, bytes = last.bytes) {
-      const [from, to] = STAGES[stage];
-      tell({ stage, bytes, fraction: Math.max(last.fraction, from + (to - from) * Math.min(1, done)) });
-    },
-    finish: () => tell({ stage: "prepare", fraction: 1 }),
-  };
 }

@@ -22,7 +22,7 @@ import {
 import type { Runtime } from "../runtime.ts";
 
 const SKY = { width: 128, height: 64 };
-const TOWARDS_SUN = new Vector3(0.45, 0.8, 0.6).normalize();
+const TOWARDS_SUN = new Vector3(-0.45, 0.85, 0.6).normalize();
 const TOWARDS_CAMERA = new Vector3(0.62, 0.42, 1).normalize();
 const FIELD_OF_VIEW = 32;
 /** In radii of the model. */
@@ -31,7 +31,11 @@ const FLOOR_SIDE = 9;
 /** Before the model loads, so that its shaders are built for these lights. Returns the sun. */
 export function lightStudio({ renderer, scene }: Runtime): DirectionalLight {
   renderer.toneMapping = NeutralToneMapping;
-  scene.backgroundNode = mix(color(0x39465a), color(0x151a23), screenUV.distance(vec2(0.5, 0.45)).mul(1.35));
+  scene.backgroundNode = mix(
+    color(0x66707f),
+    color(0x3a404b),
+    screenUV.distance(vec2(0.5, 0.45)).mul(1.4).saturate(),
+  );
   scene.environment = softBoxes();
   const sun = new DirectionalLight(0xfff4e6, 2);
   sun.castShadow = true;
@@ -67,7 +71,7 @@ export function fitStudio(
 
   const square = 10 ** Math.round(Math.log10(radius / 3));
   const plane = new PlaneGeometry(FLOOR_SIDE * radius, FLOOR_SIDE * radius).rotateX(-Math.PI / 2);
-  const shadow = new ShadowMaterial({ opacity: 0.4, depthWrite: false });
+  const shadow = new ShadowMaterial({ opacity: 0.5, depthWrite: false });
   for (const material of [gridOf(square), shadow]) {
     const floor = Object.assign(new Mesh(plane, material), {
       receiveShadow: material === shadow,
@@ -78,7 +82,7 @@ export function fitStudio(
   }
 
   const camera = runtime.camera as PerspectiveCamera;
-  const distance = (1.05 * radius) / Math.sin((FIELD_OF_VIEW * Math.PI) / 360) / Math.min(1, camera.aspect);
+  const distance = (1.12 * radius) / Math.sin((FIELD_OF_VIEW * Math.PI) / 360) / Math.min(1, camera.aspect);
   camera.position.copy(center).addScaledVector(TOWARDS_CAMERA, distance);
   camera.lookAt(center);
   runtime.camera = Object.assign(camera, { fov: FIELD_OF_VIEW, near: radius / 20, far: 100 * radius });
@@ -93,7 +97,7 @@ function gridOf(square: number): MeshBasicNodeMaterial {
   const material = new MeshBasicNodeMaterial({ transparent: true, depthWrite: false });
   return Object.assign(material, {
     colorNode: vec3(0.55, 0.68, 0.9),
-    opacityNode: line.mul(fade.pow(2)).mul(0.16),
+    opacityNode: line.mul(fade.pow(2)).mul(0.14),
   });
 }
 

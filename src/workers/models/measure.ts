@@ -1,4 +1,4 @@
-import { Box3, type BufferGeometry, type InstancedMesh, type Mesh, type Object3D, Vector3 } from "three";
+import { Box3, type BufferGeometry, type InstancedMesh, type Object3D, Vector3 } from "three";
 import type { Extent } from "../../shared/models/parts.ts";
 
 /** Counts every instance. */
@@ -28,5 +28,3 @@ export function extentOf(thing: BufferGeometry | InstancedMesh): Extent {
   const { center, radius } = thing.boundingSphere!;
   return { min: min.toArray(), max: max.toArray(), center: center.toArray(), radius };
 }
-
-export const materialsOf = (node: Object3D) => [(node as Mesh).material ?? []].flat();

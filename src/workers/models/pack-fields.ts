@@ -2,7 +2,8 @@ import type { Texture } from "three";
 import type { Fields } from "../../shared/models/parts.ts";
 
 /** Identity, links that parts of their own carry, and what is worked out from the rest. */
-const NOT_FIELDS = /^(uuid|version|children|animations|mipmaps|attributes|morphAttributes|matrixWorld.*)$/;
+const NOT_FIELDS =
+  /^(uuid|version|children|material|animations|mipmaps|attributes|morphAttributes|matrixWorld.*)$/;
 
 /** Unlike `toJSON`, it keeps colours exact and leaves arrays and images where they are. */
 export function packFields(

@@ -9,13 +9,22 @@ const ARRAY_TYPES = { Float64Array: "d", Float32Array: "f", Int32Array: "i", Big
 const leaf = (name, ...values) => [name, values];
 
 function properties(given) {
-  const typeOf = (name, value) => (name.startsWith("Lcl") ? name : Array.isArray(value) ? "Vector3D" : "double");
-  const each = Object.entries(given).map(([name, value]) => leaf("P", name, typeOf(name, value), "", "", ...[value].flat()));
+  const typeOf = (name, value) =>
+    name.startsWith("Lcl") ? name : Array.isArray(value) ? "Vector3D" : "double";
+  const each = Object.entries(given).map(([name, value]) =>
+    leaf("P", name, typeOf(name, value), "", "", ...[value].flat()),
+  );
   return ["Properties70", [], ...each];
 }
 
 function layer(name, mapping, ...data) {
-  return [`LayerElement${name}`, [0], leaf("MappingInformationType", mapping), leaf("ReferenceInformationType", "Direct"), ...data];
+  return [
+    `LayerElement${name}`,
+    [0],
+    leaf("MappingInformationType", mapping),
+    leaf("ReferenceInformationType", "Direct"),
+    ...data,
+  ];
 }
 
 export class Fbx {
@@ -34,7 +43,9 @@ export class Fbx {
   }
 
   connect(child, parent, property) {
-    this.connections.push(property ? leaf("C", "OP", child, parent, property) : leaf("C", "OO", child, parent));
+    this.connections.push(
+      property ? leaf("C", "OP", child, parent, property) : leaf("C", "OO", child, parent),
+    );
     return child;
   }
 
@@ -87,7 +98,10 @@ export class Fbx {
         "Deformer",
         "",
         "Cluster",
-        leaf("Indexes", Int32Array.from({ length: to - from }, (_, at) => from + at)),
+        leaf(
+          "Indexes",
+          Int32Array.from({ length: to - from }, (_, at) => from + at),
+        ),
         leaf("Weights", new Float64Array(to - from).fill(1)),
         leaf("TransformLink", new Float64Array(IDENTITY)),
       );
@@ -98,7 +112,12 @@ export class Fbx {
   /** Moves each of `models` along X through `values`, evenly from `start` to `stop` seconds. */
   take(name, models, values, start = 0, stop = 1) {
     const ticks = (share) => Math.round(TICKS_A_SECOND * (start + share * (stop - start)));
-    const stack = this.add("AnimationStack", name, "", properties({ LocalStart: ticks(0), LocalStop: ticks(1) }));
+    const stack = this.add(
+      "AnimationStack",
+      name,
+      "",
+      properties({ LocalStart: ticks(0), LocalStop: ticks(1) }),
+    );
     const layer = this.connect(this.add("AnimationLayer", "", "", leaf("Version", 1)), stack);
     const times = BigInt64Array.from(values, (_, key) => BigInt(ticks(key / (values.length - 1))));
     for (const model of models) {
@@ -125,7 +144,14 @@ export class Fbx {
     };
     const linesOf = ([name, values, ...children]) => {
       const [first] = values;
-      if (Buffer.isBuffer(first)) return [`${name}: ,`, ...first.toString("base64").match(/.{1,76}/g).map((piece) => ` "${piece}",`)];
+      if (Buffer.isBuffer(first))
+        return [
+          `${name}: ,`,
+          ...first
+            .toString("base64")
+            .match(/.{1,76}/g)
+            .map((piece) => ` "${piece}",`),
+        ];
       if (ArrayBuffer.isView(first)) return [`${name}: *${first.length} {`, `\ta: ${first.join()}`, "}"];
       const head = `${name}: ${values.map(spell).join(name === "C" ? "," : ", ")}`;
       if (children.length === 0 && name !== "Properties70") return [head];
@@ -143,7 +169,11 @@ export class Fbx {
     const putList = (entries) => {
       for (const [name, values, ...children] of entries) {
         const data = Buffer.concat(values.map(bytesOf));
-        const head = Buffer.concat([words(0, values.length, data.length), Buffer.of(name.length), Buffer.from(name)]);
+        const head = Buffer.concat([
+          words(0, values.length, data.length),
+          Buffer.of(name.length),
+          Buffer.from(name),
+        ]);
         put(head);
         put(data);
         if (children.length > 0) putList(children);

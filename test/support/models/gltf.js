@@ -14,7 +14,9 @@ export class Gltf {
   }
 
   extension(name) {
-    return this.document.createExtension(ALL_EXTENSIONS.find(({ EXTENSION_NAME }) => EXTENSION_NAME === name));
+    return this.document.createExtension(
+      ALL_EXTENSIONS.find(({ EXTENSION_NAME }) => EXTENSION_NAME === name),
+    );
   }
 
   texture(image, type = "image/png") {
@@ -37,7 +39,8 @@ export class Gltf {
         uvs.push(u, v);
         joints.push(Math.round((1 - v) * (bones - 1)), 0, 0, 0);
         weights.push(1, 0, 0, 0);
-        if (row < cuts && column < cuts) indices.push(at, at + cuts + 1, at + 1, at + 1, at + cuts + 1, at + cuts + 2);
+        if (row < cuts && column < cuts)
+          indices.push(at, at + cuts + 1, at + 1, at + 1, at + cuts + 1, at + cuts + 2);
       }
     }
     const primitive = this.document
@@ -91,7 +94,10 @@ export class Gltf {
 
   /** `encoders` are glTF-Transform's dependencies. */
   glb(encoders = {}) {
-    return new NodeIO().registerExtensions(ALL_EXTENSIONS).registerDependencies(encoders).writeBinary(this.document);
+    return new NodeIO()
+      .registerExtensions(ALL_EXTENSIONS)
+      .registerDependencies(encoders)
+      .writeBinary(this.document);
   }
 
   /** As `{ json, resources }`. */

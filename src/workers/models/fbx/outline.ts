@@ -118,8 +118,9 @@ export function outlineText(text: string): { outline: Entry; tidy: string } {
       const entry = { name, values: name === "a" ? [] : valuesOf(line.slice(name.length + 1)), children: [] };
       open.at(-1)!.children.push(entry);
       if (opens && open.push(entry) > MAX_DEPTH) throw new Error(`it is nested over ${MAX_DEPTH} deep`);
-      // The loader takes any brace for the start of a block.
-      tidy.push(indent + (opens ? line : line.replaceAll("{", "(")));
+      // The loader takes any brace for the start of a block, and a space among a property's numbers for a letter.
+      const spelt = name === "P" ? line.replace(/, +(?=[-\d])/g, ",") : line;
+      tidy.push(indent + (opens ? line : spelt.replaceAll("{", "(")));
     }
   }
   if (open.length > 1) throw new Error(`it is cut short, inside ${open[1]!.name}`);

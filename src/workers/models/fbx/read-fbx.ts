@@ -1,10 +1,10 @@
-import { type BufferGeometry, Loader, LoadingManager, type Material, type Mesh, type Object3D } from "three";
+import { type BufferGeometry, LoadingManager, type Mesh, type Object3D } from "three";
 import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
 import { SkeinError } from "../../../shared/errors.ts";
 import { MAX_NODES } from "../../../shared/models/contract.ts";
 import { headOf } from "../../../shared/models/recognise.ts";
 import type { Format, Job, Parsed } from "../format.ts";
-import { materialsOf } from "../measure.ts";
+import { convertMaterials } from "./materials.ts";
 import { binaryVersion, childrenOf, type Entry, outlineBinary, outlineText } from "./outline.ts";
 import { inMetres, placeGeometries } from "./placement.ts";
 import { FbxTextures } from "./textures.ts";
@@ -35,7 +35,7 @@ function openBinary(data: Uint8Array<ArrayBuffer>, name: string) {
 
 function openText(bytes: Uint8Array, name: string) {
   const text = new TextDecoder().decode(bytes);
-  const version = /FBXVersion: *(\d+)/.exec(text)?.[1];
+  const version = /FBXVersion: *(\d{4})/.exec(text)?.[1];
   if (version === undefined) throw new Error("it has no FBXVersion, and may be cut short");
   checkVersion(Number(version), name);
   const { outline, tidy } = outlineText(text);
@@ -54,25 +54,21 @@ function checkVersion(version: number, name: string): void {
 async function parse(data: ArrayBuffer, outline: Entry, job: Job): Promise<Parsed> {
   const textures = new FbxTextures(outline, job);
   const root = load(data, textures);
-  const clips = root.animations;
+  // Exporters often add a take with nothing in it.
+  const clips = root.animations.filter(({ tracks }) => tracks.length > 0);
   placeGeometries(root, outline);
 
   const geometries = new Set<BufferGeometry>();
-  const used = new Set<Material>();
   root.traverse((node) => {
     const { originalName } = node.userData;
     node.userData = originalName ? { name: originalName } : {};
     if ((node as Mesh).isMesh) geometries.add((node as Mesh).geometry);
-    for (const material of materialsOf(node)) used.add(material);
   });
   for (const geometry of geometries) {
     weld(geometry);
     if (!geometry.hasAttribute("normal")) geometry.computeVertexNormals();
   }
-  // The loader makes them in the order of the file, and ids rise.
-  const idOf = (material: Material) => (material as unknown as { id: number }).id;
-  const materials = [...used].sort((a, b) => idOf(a) - idOf(b));
-  for (const material of materials) tidy(material);
+  const materials = convertMaterials(root, textures);
   await textures.fill(materials.flatMap(Object.values).filter((value) => value?.isTexture));
 
   return {
@@ -95,8 +91,4 @@ function load(data: ArrayBuffer, textures: FbxTextures): Object3D {
   } finally {
     Reflect.deleteProperty(globalThis, "window");
   }
-}
-
-function tidy(material: Material): void {
-  if (!material.name || material.name === Loader.DEFAULT_MATERIAL_NAME) material.name = "";
 }

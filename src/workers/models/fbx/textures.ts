@@ -30,6 +30,10 @@ export class FbxTextures extends Loader<Texture> {
     return texture;
   }
 
+  areSameImage(one: Texture | null, other: Texture | null): boolean {
+    return one !== null && other !== null && this.paths.get(one) === this.paths.get(other);
+  }
+
   async fill(used: Texture[]): Promise<void> {
     const pictures = new Map<string, Promise<unknown>>();
     const fillOne = async (texture: Texture) => {
