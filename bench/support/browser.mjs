@@ -26,7 +26,7 @@ export async function withPage(entry, use, launchOptions = {}) {
     const first = await open({ width: 16, height: 16 });
     await describeGpu(browser, first);
     await first.close();
-    return await use({ browser, open, files });
+    return await use({ browser, open, files, url: server.url });
   } finally {
     await browser.close();
     await server.close();

@@ -1,6 +1,6 @@
 // Skein's own pages, which commands such as `observe` and `view` run.
 
-import type { Page, ViewportSize } from "playwright-core";
+import type { Browser, Page, ViewportSize } from "playwright-core";
 import {
   type StaticServer,
   type StaticServerOptions,
@@ -32,15 +32,24 @@ export async function withOwnPage<Result>(
 }
 
 /** Opens `url` in a headless browser, for as long as `use` runs. Resolves to nothing if `stop` comes first. */
-export async function inHeadlessPage<Result>(
+export function inHeadlessPage<Result>(
   { url, viewport, stop }: { url: string; viewport: ViewportSize; stop: Promise<void> },
   use: (page: Page) => Promise<Result>,
 ): Promise<Result | undefined> {
-  const browser = await launchBrowser({ handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false });
-  try {
+  return inHeadlessBrowser(stop, async (browser) => {
     const page = await browser.newPage({ viewport });
     await page.goto(url);
-    return await Promise.race([use(page), stop.then(() => undefined)]);
+    return use(page);
+  });
+}
+
+export async function inHeadlessBrowser<Result>(
+  stop: Promise<void>,
+  use: (browser: Browser) => Promise<Result>,
+): Promise<Result | undefined> {
+  const browser = await launchBrowser({ handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false });
+  try {
+    return await Promise.race([use(browser), stop.then(() => undefined)]);
   } finally {
     await browser.close();
   }

@@ -1,4 +1,3 @@
-import type { Page } from "playwright-core";
 import { pathOf, sendJson } from "../../server/http/messages.ts";
 import { messageOf, SkeinError } from "../../shared/errors.ts";
 import { codecsFor, type LayoutOverrides } from "../../shared/stream/layouts.ts";
@@ -9,7 +8,8 @@ import {
   type StreamViewer,
 } from "../../shared/stream/viewer-contract.ts";
 import { unpackError } from "../../shared/worker-contract.ts";
-import { inHeadlessPage, withOwnPage } from "../browser/own-page.ts";
+import { type BarePage, openBarePage } from "../browser/bare-page.ts";
+import { inHeadlessBrowser, withOwnPage } from "../browser/own-page.ts";
 import type { ViewFlags } from "../commands/view.ts";
 import { openPage } from "../dev/open-page.ts";
 import { interrupted } from "../interrupt.ts";
@@ -37,7 +37,9 @@ export async function view(url: string, flags: ViewFlags): Promise<void> {
     "stream-viewer",
     async (server) => {
       if (isHeadless)
-        return inHeadlessPage({ url: server.url, viewport: SMALL_VIEW, stop }, (page) => watch(page, flags));
+        return inHeadlessBrowser(stop, async (browser) =>
+          watch(await openBarePage(browser, server.url, SMALL_VIEW), flags),
+        );
       printProgress(`The viewer is at ${server.url}\nCtrl-C stops it.`);
       if (flags.open) await openPage(server.url);
       await stop;
@@ -61,7 +63,7 @@ function parseLayouts(text: string): LayoutOverrides {
   return layouts;
 }
 
-async function watch(page: Page, { screenshot, json }: ViewFlags): Promise<void> {
+async function watch(page: BarePage, { screenshot, json }: ViewFlags): Promise<void> {
   const result = await page.evaluate(() => streamViewer.watch());
   if ("error" in result) throw unpackError(result.error);
   const { report } = result;

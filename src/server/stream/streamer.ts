@@ -56,7 +56,8 @@ export async function startStreamer(options: StreamerOptions = {}): Promise<Stre
   codecsFor(layouts);
   if (token !== undefined && (typeof token !== "string" || token === ""))
     throw new SkeinError("bad-argument", "The token is empty, or is not text.", "Give one, or leave it out.");
-  const http = createServer((_, response) =>
+  // Or a client that vanished from a still scene would keep its place for good.
+  const http = createServer({ keepAlive: true, keepAliveInitialDelay: 30_000 }, (_, response) =>
     sendText(response, 426, "This is a scene streamer. Open it with skein view."),
   );
   const bound = await listen(http, port, host);
