@@ -19,6 +19,26 @@ export default async function benchmark({ quick, only = "" }) {
   return withPage("bench/models/page.js", async ({ browser, open, files }) => {
     const rows = [];
     let hardware;
+
+    async function measure(file, backend, loader) {
+      const page = await open(view.viewport);
+      try {
+        await page.evaluate((backend) => bench.open(backend), backend);
+        hardware ??= await describeGpu(browser, page);
+        await browser.startTracing(page, { categories: CATEGORIES });
+        let trace;
+        const loaded = await page
+          .evaluate((given) => bench.load(...given), [loader, file, view.frames])
+          .finally(async () => {
+            trace = await browser.stopTracing();
+          });
+        if (!(loaded.trianglesDrawn > 0)) throw new Error("Nothing was drawn.");
+        return { ...taskFigures(JSON.parse(trace).traceEvents), ...loaded };
+      } finally {
+        await page.close();
+      }
+    }
+
     for (const [file, bytes] of Object.entries(models)) {
       const mebibytes = bytes.length / 2 ** 20;
       if (mebibytes < LEAST_MEBIBYTES[file]) throw new Error(`${file} has only ${mebibytes} MiB.`);
@@ -27,21 +47,19 @@ export default async function benchmark({ quick, only = "" }) {
         for (const loader of ["skein", "three"]) {
           const name = `${file} ${backend} ${loader}`;
           if (!name.includes(only)) continue;
-          const page = await open(view.viewport);
-          await page.evaluate((backend) => bench.open(backend), backend);
-          await browser.startTracing(page, { categories: CATEGORIES });
-          const loaded = await page.evaluate((given) => bench.load(...given), [loader, file, view.frames]);
-          const { traceEvents } = JSON.parse(await browser.stopTracing());
-          if (!(loaded.trianglesDrawn > 0)) throw new Error(`${name}: nothing was drawn.`);
-          rows.push({ name, mebibytes, ...taskFigures(traceEvents), ...loaded });
-          hardware ??= await describeGpu(browser, page);
-          await page.close();
+          const figures = await measure(file, backend, loader).catch(({ message }) => ({ error: message }));
+          rows.push({ name, mebibytes, ...figures });
         }
       }
     }
     const longest = (loader) =>
-      Math.max(...rows.filter(({ name }) => name.endsWith(loader)).map((row) => row.longestMs));
-    return { rows, hardware, ratios: { threeOverSkein: longest("three") / longest("skein") } };
+      Math.max(...rows.filter(({ name }) => name.endsWith(loader)).map(({ longestMs = 0 }) => longestMs));
+    return {
+      rows,
+      hardware,
+      ratios: { threeOverSkein: longest("three") / longest("skein") },
+      failed: rows.some(({ error }) => error !== undefined),
+    };
   });
 }
 

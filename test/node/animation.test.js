@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { bakeAnimations, createAnimator } from "../../src/main/animation/index.ts";
 import { Rig } from "../../src/main/animation/rig.ts";
 import { Emitter } from "../../src/main/emitter.ts";
+import { Pacer } from "../../src/main/pacer.ts";
 import { playClip } from "../../src/shared/animation/clip-data.ts";
 import { makeArm } from "../support/arm.js";
 
@@ -118,17 +119,17 @@ describe("a rig", () => {
     );
   }
 
-  test("puts every vertex where three.js does, in any pose and at any level, within its reach", () => {
+  test("puts every vertex where three.js does, in any pose and at any level, within its reach", async () => {
     const angle = fc.double({ min: -3, max: 3, noNaN: true });
-    fc.assert(
-      fc.property(
+    await fc.assert(
+      fc.asyncProperty(
         fc.array(fc.tuple(angle, angle, angle), { minLength: 3, maxLength: 3 }),
         fc.boolean(),
-        (turns, isLevel) => {
+        async (turns, isLevel) => {
           const model = makeArm({ width: 70 });
           model.limb.position.x = 50;
           const rig = new Rig(isLevel ? makeArm().scene : model.scene);
-          const merged = rig.merge(isLevel ? model.scene : undefined);
+          const merged = await new Pacer().run(rig.merge(isLevel ? model.scene : undefined));
           for (const { scene } of [model, rig]) {
             for (const [i, name] of ["shoulder", "elbow", "rigHand"].entries())
               scene.getObjectByName(name).rotation.set(...turns[i]);

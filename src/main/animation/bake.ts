@@ -8,6 +8,7 @@ import {
 } from "../../shared/animation/clip-data.ts";
 import { checkInteger, checkRange } from "../../shared/errors.ts";
 import type { Vec3 } from "../../shared/vectors.ts";
+import { Pacer } from "../pacer.ts";
 import type { Appearance } from "../poses/appearance.ts";
 import type { AnimatedModel } from "./animator.ts";
 import { type ClipChoice, ClipIndex } from "./clip-nodes.ts";
@@ -37,8 +38,6 @@ export interface AnimatedAppearance extends Appearance {
   dispose(): void;
 }
 
-const SLICE_MS = 8;
-
 /** Samples a model's clips once, so that the GPU can play them for any number of entities. */
 export async function bakeAnimations(
   model: AnimatedModel,
@@ -54,11 +53,14 @@ export async function bakeAnimations(
 
   const clips = model.clips.map(({ name, duration }) => ({ name, duration, loop: !once.includes(name) }));
   const index = new ClipIndex(clips, checkRange("rate", rate, 1, 240));
-  const full = rig.merge();
-  const simpler = levels.map(({ belowPixels, scene }) => ({ belowPixels, ...rig.merge(scene) }));
+  const pacer = new Pacer();
+  const full = await pacer.run(rig.merge());
+  const simpler = [];
+  for (const { belowPixels, scene } of levels)
+    simpler.push({ belowPixels, ...(await pacer.run(rig.merge(scene))) });
   const geometries = [full, ...simpler].map(({ geometry }) => geometry);
   const palette = new Palette(rig.joints.length, index.poseCount);
-  const reach = await sample(rig, model.clips, index, palette);
+  const reach = await pacer.run(sample(rig, model.clips, index, palette));
   for (const geometry of geometries) geometry.boundingSphere = new Sphere(new Vector3(), reach);
 
   return {
@@ -79,16 +81,15 @@ export async function bakeAnimations(
   };
 }
 
-/** Fills the palette, letting the page draw meanwhile. Returns how far any pose reaches. */
-async function sample(
+/** Fills the palette, a pose at a time. Returns how far any pose reaches. */
+function* sample(
   rig: Rig,
   clips: readonly AnimationClip[],
   index: ClipIndex,
   palette: Palette,
-): Promise<number> {
+): Generator<void, number> {
   const mixer = new AnimationMixer(rig.scene);
   let reach = 0;
-  let sliceEnd = performance.now() + SLICE_MS;
   for (const [number, clip] of clips.entries()) {
     const { first, steps } = index.ranges[number]!;
     const action = mixer.clipAction(clip).setLoop(LoopOnce, 1).play();
@@ -96,9 +97,7 @@ async function sample(
       action.time = (clip.duration * step) / steps;
       mixer.update(0);
       reach = Math.max(reach, rig.writePose(palette.matrices, (first + step) * palette.poseFloats));
-      if (performance.now() < sliceEnd) continue;
-      await new Promise((resolve) => setTimeout(resolve));
-      sliceEnd = performance.now() + SLICE_MS;
+      yield;
     }
     action.stop();
   }

@@ -18,21 +18,41 @@ export interface Part {
   jointOf(bone: number): number;
 }
 
+export interface Merged {
+  geometry: BufferGeometry;
+  material: Material | Material[];
+}
+
+/** `count` of a part's vertices, which start at `from` in its own geometry and at `to` in the merged one. */
+interface Run {
+  from: number;
+  to: number;
+  count: number;
+}
+
+/** Vertices or triangles between two pauses. */
+const STEP = 2048;
 const point = new Vector3();
 
 /** One indexed geometry with a group for each material. Each joint's bounds grow to hold its vertices. */
-export function mergeParts(
+export function* mergeParts(
   parts: readonly Part[],
   joints: readonly { bounds: Sphere }[],
-): { geometry: BufferGeometry; material: Material | Material[] } {
+): Generator<void, Merged> {
   const geometry = emptyGeometry(parts.map(({ mesh }) => mesh.geometry));
   const triangles = new Map<Material, number[]>();
   let first = 0;
   for (const part of parts) {
-    copyVertices(part, geometry, first);
-    bindVertices(part, geometry, first, joints);
-    listTriangles(part, first, triangles);
-    first += part.mesh.geometry.attributes.position!.count;
+    const source = withNormals(part.mesh.geometry);
+    const { count } = source.attributes.position!;
+    for (let from = 0; from < count; from += STEP) {
+      const run = { from, to: first + from, count: Math.min(STEP, count - from) };
+      copyVertices(source, part.toModel, geometry, run);
+      bindVertices(part, geometry, run, joints);
+      yield;
+    }
+    yield* listTriangles(part, first, triangles);
+    first += count;
   }
 
   const index = new Uint32Array([...triangles.values()].reduce((sum, { length }) => sum + length, 0));
@@ -67,19 +87,22 @@ function emptyGeometry(sources: readonly BufferGeometry[]): BufferGeometry {
   return geometry;
 }
 
-function copyVertices({ mesh, toModel }: Part, merged: BufferGeometry, first: number): void {
-  let source = mesh.geometry;
-  if (!source.hasAttribute("normal")) {
-    source = source.clone();
-    source.computeVertexNormals();
-  }
-  const { count } = source.attributes.position!;
+function withNormals(geometry: BufferGeometry): BufferGeometry {
+  if (geometry.hasAttribute("normal")) return geometry;
+  const copy = geometry.clone();
+  copy.computeVertexNormals();
+  return copy;
+}
+
+function copyVertices(source: BufferGeometry, toModel: Matrix4, merged: BufferGeometry, run: Run): void {
+  const { count } = run;
   for (const [name, from] of Object.entries(source.attributes)) {
     const to = merged.attributes[name] as BufferAttribute | undefined;
     if (to === undefined) continue;
-    const values = to.array.subarray(first * to.itemSize, (first + count) * to.itemSize);
+    const values = to.array.subarray(run.to * to.itemSize, (run.to + count) * to.itemSize);
     for (let vertex = 0; vertex < count; vertex++)
-      for (let i = 0; i < from.itemSize; i++) values[vertex * to.itemSize + i] = from.getComponent(vertex, i);
+      for (let i = 0; i < from.itemSize; i++)
+        values[vertex * to.itemSize + i] = from.getComponent(run.from + vertex, i);
 
     const own = new BufferAttribute(values, to.itemSize);
     if (name === "position") own.applyMatrix4(toModel);
@@ -94,13 +117,12 @@ function copyVertices({ mesh, toModel }: Part, merged: BufferGeometry, first: nu
 function bindVertices(
   part: Part,
   merged: BufferGeometry,
-  first: number,
+  { to, count }: Run,
   joints: readonly { bounds: Sphere }[],
 ): void {
   const { position, [JOINTS]: indices, [WEIGHTS]: weights } = merged.attributes;
   const known: number[] = [];
-  const end = first + part.mesh.geometry.attributes.position!.count;
-  for (let vertex = first; vertex < end; vertex++) {
+  for (let vertex = to; vertex < to + count; vertex++) {
     let total = weights!.getX(vertex) + weights!.getY(vertex) + weights!.getZ(vertex) + weights!.getW(vertex);
     if (!part.isSkinned || !(total > 0)) {
       weights!.setXYZW(vertex, 1, 0, 0, 0);
@@ -120,7 +142,11 @@ function bindVertices(
   }
 }
 
-function listTriangles({ mesh, toModel }: Part, first: number, triangles: Map<Material, number[]>): void {
+function* listTriangles(
+  { mesh, toModel }: Part,
+  first: number,
+  triangles: Map<Material, number[]>,
+): Generator<void> {
   const { index, attributes, groups, drawRange } = mesh.geometry;
   const last = Math.min((index ?? attributes.position!).count, drawRange.start + drawRange.count);
   const vertexAt = (corner: number) => first + (index === null ? corner : index.getX(corner));
@@ -134,7 +160,9 @@ function listTriangles({ mesh, toModel }: Part, first: number, triangles: Map<Ma
     if (material === undefined) continue;
     const corners = triangles.get(material) ?? [];
     triangles.set(material, corners);
-    for (let at = Math.max(start, drawRange.start); at + 3 <= Math.min(start + count, last); at += 3)
+    for (let at = Math.max(start, drawRange.start); at + 3 <= Math.min(start + count, last); at += 3) {
       corners.push(vertexAt(at), vertexAt(at + second), vertexAt(at + third));
+      if (corners.length % (3 * STEP) === 0) yield;
+    }
   }
 }

@@ -1,8 +1,6 @@
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import {
-  type BufferGeometry,
   type InstancedMesh,
-  type Material,
   Matrix4,
   type Mesh,
   type Object3D,
@@ -10,7 +8,7 @@ import {
   Sphere,
 } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
-import { mergeParts, type Part } from "./merge-parts.ts";
+import { type Merged, mergeParts, type Part } from "./merge-parts.ts";
 import { JOINT_FLOATS } from "./skinning.ts";
 
 /** What moves some of a model's vertices: its matrix is `node.matrixWorld * offset`. */
@@ -38,7 +36,7 @@ export class Rig {
    * Merges the visible meshes, at rest and in the model's space, with a group for each material. `simpler` is
    * another model whose nodes follow the rig's by name.
    */
-  merge(simpler?: Object3D): { geometry: BufferGeometry; material: Material | Material[] } {
+  merge(simpler?: Object3D): Generator<void, Merged> {
     const root = simpler === undefined ? this.scene : detachedCopy(simpler);
     const parts: Part[] = [];
     root.traverseVisible((node) => {

@@ -9,10 +9,10 @@ import type {
 } from "../../shared/models/contract.ts";
 import type { Part } from "../../shared/models/parts.ts";
 import { HEAD_BYTES, recognise } from "../../shared/models/recognise.ts";
+import type { Pacer } from "../pacer.ts";
 import type { Methods, WorkerHandle } from "../workers/start-worker.ts";
 import { Asset } from "./asset.ts";
 import type { Decoder, Importer } from "./importer.ts";
-import type { Pacer } from "./pacer.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
 export interface Importing {

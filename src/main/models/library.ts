@@ -1,9 +1,9 @@
 import { SkeinError } from "../../shared/errors.ts";
+import { Pacer } from "../pacer.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Methods } from "../workers/start-worker.ts";
 import type { Asset } from "./asset.ts";
 import { type Importing, importFile } from "./import-file.ts";
-import { Pacer } from "./pacer.ts";
 import type { ProgressListener } from "./progress.ts";
 import { type Origin, readSource } from "./read-source.ts";
 import { upload } from "./upload.ts";

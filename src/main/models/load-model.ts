@@ -1,12 +1,12 @@
 import type { Object3D } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
+import { Pacer, unlessAborted } from "../pacer.ts";
 import type { Runtime } from "../runtime.ts";
 import { buildNodes } from "./build-nodes.ts";
 import type { Decoder, Importer } from "./importer.ts";
 import { type InstanceOptions, overrideMaterials } from "./instance.ts";
 import { libraryOf, type Tools } from "./library.ts";
 import { Model } from "./model.ts";
-import { Pacer, unlessAborted } from "./pacer.ts";
 import { type ModelProgress, progressOf } from "./progress.ts";
 import { type ModelSource, originOf } from "./read-source.ts";
 import { warmUp } from "./warm-up.ts";
@@ -65,7 +65,7 @@ export async function loadModel(
     const asset = await unlessAborted(claim.asset, stop.signal);
     const pacer = new Pacer(stop.signal);
     const nodes: Object3D[] = [];
-    for (const _ of buildNodes(asset, options, nodes)) await pacer.step();
+    await pacer.run(buildNodes(asset, options, nodes));
     const { shadows, lights, materials } = options;
     model = new Model(asset, nodes, { shadows, lights, materials }, release);
     overrideMaterials(model, options);

@@ -1,6 +1,6 @@
 import { messageOf, SkeinError } from "../../shared/errors.ts";
 import { MAX_MODEL_BYTES, type ModelFile } from "../../shared/models/contract.ts";
-import type { Pacer } from "./pacer.ts";
+import type { Pacer } from "../pacer.ts";
 
 /** A model's address, or its bytes. */
 export type ModelSource = string | URL | Blob | ArrayBuffer | Uint8Array;

@@ -1,7 +1,7 @@
 import { Texture, Vector2, type WebGPURenderer } from "three/webgpu";
+import type { Pacer } from "../pacer.ts";
 import type { Asset } from "./asset.ts";
 import { gpuCaughtUp, isLost, uploadAttribute } from "./gpu-queue.ts";
-import type { Pacer } from "./pacer.ts";
 
 /** What goes to the GPU before it is waited for, and the most of an image that is copied in one task. */
 const STEP_BYTES = 2 ** 22;

@@ -1,9 +1,9 @@
 // Builds beforehand, a little at a time, the shaders that three.js would build in the first frame that draws a model.
 
 import type { Material, Mesh, Object3D } from "three/webgpu";
+import { type Pacer, unlessAborted } from "../pacer.ts";
 import type { Runtime } from "../runtime.ts";
 import { isLost } from "./gpu-queue.ts";
-import { type Pacer, unlessAborted } from "./pacer.ts";
 
 /** Shares of one frame's rehearsal. */
 const COST = { shader: 1, material: 1 / 8, mesh: 1 / 128 };

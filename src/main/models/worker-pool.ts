@@ -1,5 +1,5 @@
+import { unlessAborted } from "../pacer.ts";
 import { type Methods, startWorker, type WorkerHandle } from "../workers/start-worker.ts";
-import { unlessAborted } from "./pacer.ts";
 
 /** Long enough for the next of a row of models, and no longer: a worker keeps the memory that it has grown to. */
 const IDLE_MS = 3000;

@@ -4,7 +4,16 @@ const SLICE_MS = 4;
 export class Pacer {
   private sliceEnd = performance.now() + SLICE_MS;
 
-  constructor(readonly signal: AbortSignal) {}
+  constructor(readonly signal = new AbortController().signal) {}
+
+  /** Runs `work` to its end. Where it yields, the page may draw. */
+  async run<Result>(work: Generator<void, Result>): Promise<Result> {
+    for (;;) {
+      const { done, value } = work.next();
+      if (done) return value;
+      await this.step();
+    }
+  }
 
   /** Await it between steps. */
   step(): Promise<void> | undefined {
