@@ -14,6 +14,7 @@ import {
 } from "../server/zone/options.ts";
 import { MAX_ENTITIES } from "../server/zone/source.ts";
 import { messageOf } from "../shared/errors.ts";
+import { MAX_AVATARS } from "../shared/humanoid/contract.ts";
 import { DIALECT_NAMES, type DialectName, STANDARD_ZONE_CAPACITY } from "../shared/zone-terms.ts";
 import { partialOf } from "./write-atomically.ts";
 
@@ -91,6 +92,7 @@ export interface EndpointFlags {
 
 export interface ZoneFlags extends EndpointFlags {
   entities: number;
+  avatars?: number;
   dialect: DialectName;
   tolerance?: number;
   budget?: number;
@@ -104,10 +106,11 @@ export function fromEndpointFlags(flags: EndpointFlags): EndpointOptions {
 }
 
 export function fromZoneFlags(flags: ZoneFlags): ZoneOptions {
-  const { entities, dialect, tolerance, budget } = flags;
+  const { entities, avatars, dialect, tolerance, budget } = flags;
   return {
     ...fromEndpointFlags(flags),
     entities,
+    avatars,
     dialect,
     toleranceMetres: tolerance,
     bytesPerSecond: budget,
@@ -126,6 +129,9 @@ export function zoneOptions(): Option[] {
     new Option("--entities <count>", "the size of the swarm")
       .argParser(wholeNumber(0, MAX_ENTITIES))
       .default(STANDARD_ZONE_CAPACITY),
+    new Option("--avatars <count>", "people who walk and wave (default: 0)").argParser(
+      wholeNumber(0, MAX_AVATARS),
+    ),
     new Option("--dialect <name>", "how the zone writes records").choices(DIALECT_NAMES).default("packed"),
     new Option(
       "--tolerance <metres>",

@@ -1,7 +1,9 @@
 export { type ErrorCode, SkeinError } from "../shared/errors.ts";
+export { type BoneName, boneRotation, boneTriplet, HUMANOID_BONES } from "../shared/humanoid/bones.ts";
 export type { Movement, PlayerBody, PlayerInput } from "../shared/movement.ts";
 export type { EntityState } from "../shared/wire/encode.ts";
-export type { DialectName, PlayerCommand, Shard } from "../shared/zone-terms.ts";
+export type { DialectName, PlayerCommand, Shard, Tracking } from "../shared/zone-terms.ts";
+export type { AvatarSource, AvatarState } from "./avatars/source.ts";
 export type { Player } from "./players/player.ts";
 export { type Relay, type RelayOptions, startRelay } from "./relay/relay.ts";
 export type { LinkConditions } from "./zone/link-simulator.ts";

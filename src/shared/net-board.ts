@@ -1,5 +1,7 @@
 // What the page and the net worker tell each other on every frame, through shared memory.
 
+import { TRACKED_PARTS } from "./zone-terms.ts";
+
 /** The index of each number on the board. */
 export const Board = {
   // Written by the page.
@@ -20,8 +22,14 @@ export const Board = {
   trail: 10,
   /** When the newest state that has arrived was true, on the page's clock. 0 until there is one. */
   freshAt: 11,
+  // Written by the page again.
+  isTracked: 12,
+  tracking: 13,
 } as const;
 
+/** For each of `TRACKED_PARTS`, the page writes a position and a quaternion, all zeros while it is not tracked. */
+export const PART_WORDS = 7;
+
 export function createBoard(): Float64Array {
-  return new Float64Array(new SharedArrayBuffer(8 * Object.keys(Board).length));
+  return new Float64Array(new SharedArrayBuffer(8 * (Board.tracking + PART_WORDS * TRACKED_PARTS.length)));
 }

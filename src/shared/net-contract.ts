@@ -1,6 +1,7 @@
 // What the page and the net worker say to each other.
 
 import type { ChannelBuffer } from "./channel/header.ts";
+import type { AvatarNotice, SkeletonPlan } from "./humanoid/contract.ts";
 import type { Triple } from "./vectors.ts";
 import type { PackedError } from "./worker-contract.ts";
 import type { DialectChoice, DialectName, PlayerCommand, ZoneEntity } from "./zone-terms.ts";
@@ -108,10 +109,14 @@ export interface NetApi {
   /** Without a request, the player leaves. */
   play(request: PlayRequest | undefined): void;
   command(command: PlayerCommand): void;
+  teleport(position: Triple): void;
   sendMessage(bytes: Uint8Array): void;
+  /** Without a plan, class 4 records are entities like any other. */
+  poseAvatars(plan: SkeletonPlan | undefined): void;
 }
 
 export type NetNotice =
+  | AvatarNotice
   | { type: "buffer"; buffer: ChannelBuffer }
   | { type: "status"; status: ZoneStatus; error?: PackedError }
   | { type: "warning"; error: PackedError }

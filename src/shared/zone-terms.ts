@@ -2,7 +2,7 @@
 // the page can import it.
 
 import { checkInteger, SkeinError } from "./errors.ts";
-import type { Triple } from "./vectors.ts";
+import type { Quat, Triple, Vec3 } from "./vectors.ts";
 
 /** The dialects whose records are 100 bytes. */
 export const RECORD_DIALECT_NAMES = ["adr", "fabric", "xr-grid"] as const;
@@ -18,7 +18,17 @@ export const PACKED_HORIZON_SECONDS = 3;
 /** How many entities a V-Sekai zone holds; load is measured against it unless a zone states its own. */
 export const STANDARD_ZONE_CAPACITY = 1800;
 
-export const ENTITY_CLASSES = { npc: 0, player: 1, prop: 2, effect: 3, bone: 4, asset: 5 } as const;
+export const ENTITY_CLASSES = {
+  npc: 0,
+  player: 1,
+  prop: 2,
+  effect: 3,
+  bone: 4,
+  asset: 5,
+  head: 253,
+  leftHand: 254,
+  rightHand: 255,
+} as const;
 /** A class by name, or by its number on the wire (0 to 255). */
 export type EntityClass = keyof typeof ENTITY_CLASSES | number;
 
@@ -68,6 +78,12 @@ export type PlayerCommand =
   | { type: "nudge"; target: number }
   | { type: "knot"; stroke: number; color: number }
   | { type: "asset"; asset: bigint; position: Triple };
+
+/** What a VR player's equipment follows. Each is also a class of entities. */
+export const TRACKED_PARTS = ["head", "leftHand", "rightHand"] as const;
+export type TrackedPart = (typeof TRACKED_PARTS)[number];
+/** Positions are from the player's body, in world axes. A part that is not tracked is null. */
+export type Tracking = Record<TrackedPart, { position: Vec3; rotation: Quat } | null>;
 
 export const MAX_MESSAGE_BYTES = 1000;
 

@@ -21,7 +21,11 @@ export function zoneCommand(): Command {
     .addOption(jsonOption())
     .addHelpText(
       "after",
-      examples("skein zone --entities 5000 --dialect fabric", "skein zone --loss 5% --delay 100"),
+      examples(
+        "skein zone --entities 5000 --dialect fabric",
+        "skein zone --avatars 200",
+        "skein zone --loss 5% --delay 100",
+      ),
     )
     .action(runZone);
 }
@@ -31,8 +35,10 @@ async function runZone({ json, port, name, ...flags }: Flags): Promise<void> {
   const { startZone } = await import("../../server/zone/zone.ts");
   const zone = await startZone({ ...fromZoneFlags(flags), port, name, onWarning: printWarning });
   const { url, certHash, websocket, shardsUrl, dialect, entityCount } = zone;
-  printResult({ url, certHash, websocket, shardsUrl, dialect, entityCount }, json, () => [
-    `A zone of ${entityCount.toLocaleString("en")} entities is speaking ${dialect}. Ctrl-C stops it.`,
+  const { avatars = 0 } = flags;
+  const people = avatars === 0 ? "" : ` and ${avatars} avatar${avatars === 1 ? "" : "s"}`;
+  printResult({ url, certHash, websocket, shardsUrl, dialect, entityCount, avatars }, json, () => [
+    `A zone of ${entityCount.toLocaleString("en")} entities${people} is speaking ${dialect}. Ctrl-C stops it.`,
     ...labelled(addressRows(zone)),
   ]);
   await stop;

@@ -60,6 +60,11 @@ export class Player {
     return this.send({ type: "asset", asset, position: checkPosition(position) });
   }
 
+  /** Asks to jump there. A packed zone decides, by its source's `allowTeleport`. */
+  async teleport(position: Vec3): Promise<void> {
+    return this.worker.call("teleport", [checkPosition(position)]);
+  }
+
   private send(command: PlayerCommand): Promise<void> {
     return this.worker.call("command", [command]);
   }

@@ -1,6 +1,7 @@
 import type { Mesh } from "three/webgpu";
 import { WORLD_RADIUS } from "../../shared/channel/record.ts";
 import { checkRange, SkeinError } from "../../shared/errors.ts";
+import type { AvatarNotice, SkeletonPlan } from "../../shared/humanoid/contract.ts";
 import { Board } from "../../shared/net-board.ts";
 import type {
   EntityChanges,
@@ -51,11 +52,15 @@ export function connectZone(runtime: Runtime, url: string | URL, options: ZoneOp
 /** A live zone: the page's handle on the net worker, and on the entities that it delivers. */
 export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
   private currentStatus!: ZoneStatus;
-  private player: Player | undefined;
+  /** @internal */
+  player: Player | undefined;
+  /** @internal What draws the avatars, if anything does. */
+  avatars: { hear(notice: AvatarNotice): void; dispose(): void } | undefined;
   /** Only while the dialect is `packed`. */
   private playout: Playout | undefined;
   private readonly settings: NetSettings;
-  private readonly board: Float64Array;
+  /** @internal */
+  readonly board: Float64Array;
 
   /** @internal */
   constructor(runtime: Runtime, settings: NetSettings) {
@@ -65,6 +70,7 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
     document.addEventListener("visibilitychange", this.releaseControls);
     this.cleanups?.push(runtime.on("frame", this.exchange), () => {
       document.removeEventListener("visibilitychange", this.releaseControls);
+      this.avatars?.dispose();
       runtime.withdraw(this);
       this.setStatus({ ...this.status, state: "closed", transport: null });
     });
@@ -177,6 +183,11 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
     await this.worker.call("open", [this.settings]);
   }
 
+  /** @internal */
+  poseAvatars(plan: SkeletonPlan | undefined): void {
+    this.worker.tell("poseAvatars", [plan]);
+  }
+
   private readonly exchange = (frame: Frame): void => {
     const { board, layer, player, playout } = this;
     layer.viewpoint.toArray(board, Board.viewX);
@@ -200,6 +211,7 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
 
   private hear(notice: NetNotice): void {
     if (notice.type === "buffer") this.layer.attach(notice.buffer);
+    else if (notice.type === "avatar-buffer" || notice.type === "keyframes") this.avatars?.hear(notice);
     else if (notice.type === "dialect") this.useDialect(notice.dialect);
     else if (notice.type === "message") this.emit("message", notice.bytes);
     else if (notice.type === "avatar") {

@@ -7,6 +7,7 @@ import type { Handles } from "./handles.ts";
 import { Model } from "./model.ts";
 import { precisionFor } from "./quantise.ts";
 import { PackedSession } from "./session.ts";
+import { SharedSkeleton } from "./skeleton-feed.ts";
 import { SpatialIndex } from "./spatial-index.ts";
 import { StateWriter } from "./state-writer.ts";
 
@@ -31,6 +32,8 @@ export class PackedService implements Service {
   readonly index: SpatialIndex;
   readonly chooser: Chooser;
   readonly writer: StateWriter;
+  /** By player. */
+  readonly skeletons = new Map<number, SharedSkeleton>();
   tickStartedAt = 0;
   /** How long the last tick took. */
   tickMs = 0;
@@ -73,6 +76,7 @@ export class PackedService implements Service {
     if (sessions.size === 0) return;
     model.startTick(world.tick);
     this.census.take();
+    this.observeAvatars();
     let lightestLoad = Infinity;
     for (const session of sessions) {
       session.send();
@@ -82,6 +86,16 @@ export class PackedService implements Service {
     if (lightestLoad < Infinity) this.fitTolerance(lightestLoad);
     this.tickMs = this.now() - this.tickStartedAt;
     this.census.fitTo(this.tickMs);
+  }
+
+  private observeAvatars(): void {
+    const { skeletons } = this;
+    const { avatars, tick } = this.world;
+    for (const state of avatars.states.slice(0, avatars.count)) {
+      if (!skeletons.has(state.player)) skeletons.set(state.player, new SharedSkeleton(state.player));
+      skeletons.get(state.player)!.observe(state, tick);
+    }
+    for (const skeleton of skeletons.values()) if (skeleton.tick !== tick) skeletons.delete(skeleton.player);
   }
 
   /** When no client can take every change, fewer changes for all beat some for each. */

@@ -11,6 +11,7 @@ import { MessageChannel } from "../../shared/wire/packed/message-channel.ts";
 import { AVATAR, MessageKind, OFFER } from "../../shared/wire/packed/packets.ts";
 import { readReport } from "../../shared/wire/packed/report.ts";
 import { readCommand } from "../../shared/wire/player-command.ts";
+import { readDestination } from "../../shared/wire/tracking.ts";
 import { TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
 import { InputQueue } from "../players/input-queue.ts";
 import type { Player } from "../players/player.ts";
@@ -20,6 +21,7 @@ import { NO_HANDLE } from "./handles.ts";
 import { LinkBudget } from "./link-budget.ts";
 import { Replica } from "./replica.ts";
 import type { PackedService } from "./service.ts";
+import { SkeletonFeed } from "./skeleton-feed.ts";
 import type { View } from "./spatial-index.ts";
 
 /** With a packet unanswered for this long beyond the round trip, only empty ones are sent. */
@@ -30,6 +32,8 @@ const RESEND_AFTER_MS = 120;
 const MESSAGES_PER_TICK = 32;
 /** The most of a budget that messages take, so that entities keep moving. */
 const MESSAGE_SHARE = 0.75;
+/** The most that avatars take. */
+const SKELETON_SHARE = 0.5;
 /** Leaves room in the budget for headers. */
 const RECORD_SHARE = 0.96;
 const CRAMPED_LOAD = 0.5;
@@ -50,6 +54,8 @@ export class PackedSession implements Session {
   private readonly messages = new MessageChannel((kind, bytes) => this.hear(kind, bytes));
   /** Unknown until the client's first report, which completes the handshake. */
   private view: View | undefined;
+  /** Only while the client asks for avatars. */
+  private skeletons: SkeletonFeed | undefined;
   private newestReport = 0;
   private answeredAt: number;
   private overspentBytes = 0;
@@ -91,6 +97,7 @@ export class PackedSession implements Session {
       this.player,
       report.isPlaying === 1 && now - this.answeredAt <= AVATAR_SILENCE_MS,
     );
+    this.service.players.track(this.player, report.tracking);
     this.inputs.add(report.newestInput, report.inputs);
     return true;
   }
@@ -149,14 +156,27 @@ export class PackedSession implements Session {
     const isStalled =
       line.isBusy || now - (flight.oldest?.sentAt ?? now) > budget.roundTripMs + tickMs + STALL_MS;
     const tickBytes = budget.bytesPerSecond / TICKS_PER_SECOND;
+    const maxBytes = Math.min(line.maxDatagramBytes, MAX_PACKET_BYTES);
+    const skeletons = isStalled ? undefined : this.skeletons;
+    const posed =
+      skeletons?.take(this.service.skeletons.values(), view, SKELETON_SHARE * tickBytes, maxBytes) ?? [];
+    // They have no number of their own, so they share the fate of the state packet that follows them.
+    let posedBytes = posed.reduce((sum, { length }) => sum + length, 0);
+    packets.push(...posed);
     if (isStalled) chooser.count = 0;
-    else chooser.choose(replica, view, 8 * RECORD_SHARE * Math.max(0, tickBytes - this.overspentBytes));
+    else
+      chooser.choose(
+        replica,
+        view,
+        8 * RECORD_SHARE * Math.max(0, tickBytes - this.overspentBytes - posedBytes),
+      );
     this.load = isStalled ? Infinity : replica.changedBits / (8 * tickBytes);
     if (!isStalled && !chooser.isShort) this.caughtUpAt = now;
     this.backlogMs = isStalled ? 0 : now - this.caughtUpAt;
     // A loosened tolerance makes everything fit, and would keep the budget from ever growing again.
     const isCramped = model.tolerance > settings.toleranceMetres && this.load > CRAMPED_LOAD;
-    budget.adjust(now, !isStalled && (chooser.isShort || isCramped || this.messageBytes <= 0), tickMs);
+    const isShort = chooser.isShort || isCramped || this.messageBytes <= 0 || skeletons?.isShort === true;
+    budget.adjust(now, !isStalled && isShort, tickMs);
 
     const stamp = {
       sequence: 0,
@@ -165,7 +185,6 @@ export class PackedSession implements Session {
       roundTripMs: Math.min(MAX_U16, Math.round(budget.roundTripMs)),
       messagesReceived: this.messages.received,
     };
-    const maxBytes = Math.min(line.maxDatagramBytes, MAX_PACKET_BYTES);
     let first = 0;
     do {
       stamp.sequence = flight.nextSequence;
@@ -173,11 +192,12 @@ export class PackedSession implements Session {
       flight.add({
         tick: model.tick,
         sentAt: now,
-        bytes: packet.length,
+        bytes: packet.length + posedBytes,
         handles: chooser.handles.slice(first, end),
       });
       packets.push(packet);
       first = end;
+      posedBytes = 0;
     } while (first < chooser.count);
     for (let at = 0; at < chooser.count; at++) replica.markSent(chooser.handles[at]!);
   }
@@ -198,6 +218,9 @@ export class PackedSession implements Session {
   private hear(kind: number, bytes: Uint8Array): void {
     const { players } = this.service;
     if (kind === MessageKind.game) players.hear(this.player, bytes);
+    if (kind === MessageKind.skeletons) this.skeletons = bytes[0] === 1 ? new SkeletonFeed() : undefined;
+    const destination = kind === MessageKind.teleport ? readDestination(bytes) : undefined;
+    if (destination !== undefined) players.teleport(this.player, destination);
     // Only the command counts: the zone knows who the player is, and where.
     const command = kind === MessageKind.command ? readCommand(bytes)?.command : undefined;
     if (command !== undefined) players.obey(this.player, command);

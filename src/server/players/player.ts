@@ -1,4 +1,5 @@
 import type { PlayerBody, PlayerInput } from "../../shared/movement.ts";
+import type { Tracking } from "../../shared/zone-terms.ts";
 
 /** One client, as the game sees it. It has an avatar only while `isPlaying`. */
 export interface Player {
@@ -9,6 +10,8 @@ export interface Player {
   readonly body: PlayerBody;
   /** The last that was applied. `packed` only. */
   readonly input: Readonly<PlayerInput>;
+  /** Its head and hands, while it is in VR, as the client last stated them. */
+  readonly tracking: Readonly<Tracking>;
   /** Delivers up to 1,000 bytes reliably and in order. The 100-byte dialects cannot, and drop them. */
   send(message: Uint8Array): void;
 }

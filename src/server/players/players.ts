@@ -1,7 +1,9 @@
 import { isInWorld } from "../../shared/channel/record.ts";
 import { PlayerBody, PlayerInput, swim } from "../../shared/movement.ts";
+import type { Vec3 } from "../../shared/vectors.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
 import { FIRST_PLAYER_ID } from "../../shared/wire/record.ts";
+import { readTracking } from "../../shared/wire/tracking.ts";
 import {
   ENTITY_CLASSES,
   FIRST_PLAYER_NUMBER,
@@ -13,15 +15,19 @@ import type { Faults } from "../zone/faults.ts";
 import type { EntitySource } from "../zone/source.ts";
 import { Creations } from "./creations.ts";
 import type { Player } from "./player.ts";
+import { TrackedParts } from "./tracked-parts.ts";
+
+const UNTRACKED = Object.freeze({ head: null, leftHand: null, rightHand: null });
 
 type Seat = { -readonly [Name in keyof Player]: Player[Name] };
 
-/** The zone's players, and the entities that are theirs: avatars, pen knots and assets. */
+/** The zone's players, and the entities that are theirs: avatars, pen knots, assets, heads and hands. */
 export class Players {
   /** Those with an avatar. The array is replaced, never changed. */
   playing: readonly Player[] = [];
   private readonly seatedIds = new Set<number>();
   private readonly creations = new Creations();
+  private readonly tracked = new TrackedParts();
   private nextNumber = FIRST_PLAYER_NUMBER;
 
   constructor(
@@ -29,14 +35,18 @@ export class Players {
     private readonly faults: Faults,
   ) {}
 
-  get entityCount(): number {
-    return this.playing.length + this.creations.count;
+  /** Once a tick, before `read`. */
+  countEntities(): number {
+    this.tracked.list(this.playing);
+    return this.playing.length + this.creations.count + this.tracked.count;
   }
 
   read(index: number, out: EntityState): void {
     const player = this.playing[index];
     if (player === undefined) {
-      this.creations.read(index - this.playing.length, out);
+      const other = index - this.playing.length;
+      if (other < this.creations.count) this.creations.read(other, out);
+      else this.tracked.read(other - this.creations.count, out);
       return;
     }
     const { body } = player;
@@ -57,7 +67,14 @@ export class Players {
 
   seat(send: Player["send"], id = this.freeId()): Player {
     this.seatedIds.add(id);
-    return { id, isPlaying: false, body: new PlayerBody(), input: new PlayerInput(), send };
+    return {
+      id,
+      isPlaying: false,
+      body: new PlayerBody(),
+      input: new PlayerInput(),
+      tracking: UNTRACKED,
+      send,
+    };
   }
 
   unseat(player: Player): void {
@@ -82,6 +99,17 @@ export class Players {
     const { movement = swim } = this.source;
     player.input = input;
     this.faults.guard("movement()", () => movement(player.body, input, 1 / TICKS_PER_SECOND));
+  }
+
+  track(player: Seat, bytes: Uint8Array | undefined): void {
+    player.tracking = bytes === undefined ? UNTRACKED : readTracking(bytes);
+  }
+
+  teleport(player: Player, destination: Vec3): void {
+    if (!player.isPlaying) return;
+    this.faults.guard("allowTeleport()", () => {
+      if (this.source.allowTeleport?.(player, destination)) Object.assign(player.body, destination);
+    });
   }
 
   hear(player: Player, message: Uint8Array): void {

@@ -73,6 +73,7 @@ class RecordSession implements Session {
     this.heardAt = tick;
     players.setPlaying(this.player, true);
     copyBody(record.body, this.player.body);
+    players.track(this.player, record.tracking);
     players.obey(this.player, record.command);
     return true;
   }

@@ -17,6 +17,7 @@ const SPAWN_HALF_HEIGHT = 2.5;
 /** Players start on a circle round the middle of the sea. */
 const START_RADIUS = 14;
 const START_HEIGHT = 7;
+const TELEPORT_REACH = 40;
 // As a V-Sekai zone does it, in metres and seconds.
 const RAGDOLL_REACH = 5;
 const RAGDOLL_SPEED = 60;
@@ -82,6 +83,10 @@ export class Swarm implements EntitySource {
     body.x = START_RADIUS * Math.cos(bearing);
     body.y = START_HEIGHT;
     body.z = START_RADIUS * Math.sin(bearing);
+  }
+
+  allowTeleport({ body }: Player, { x, y, z }: Vec3): boolean {
+    return y >= 0 && Math.hypot(x - body.x, y - body.y, z - body.z) <= TELEPORT_REACH;
   }
 
   /** Only jellyfish can be pushed. */

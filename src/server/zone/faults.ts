@@ -17,12 +17,14 @@ export class Faults {
     this.onFault(explain());
   }
 
-  /** Runs the source's own code, which `call` names. */
-  guard(call: string, action: () => void): void {
+  /** Runs the source's own code, which `call` names. False if it threw. */
+  guard(call: string, action: () => void): boolean {
     try {
       action();
+      return true;
     } catch (cause) {
       this.report(call, () => sourceThrew(call, cause));
+      return false;
     }
   }
 }

@@ -1,5 +1,7 @@
 import { checkChoice, checkInteger, checkRange, SkeinError } from "../../shared/errors.ts";
+import { MAX_AVATARS } from "../../shared/humanoid/contract.ts";
 import { DIALECT_NAMES, type DialectName, STANDARD_ZONE_CAPACITY } from "../../shared/zone-terms.ts";
+import type { AvatarSource } from "../avatars/source.ts";
 import { type EndpointOptions, settleEndpoint } from "./endpoint-options.ts";
 import { type EntitySource, MAX_ENTITIES } from "./source.ts";
 
@@ -8,6 +10,8 @@ export interface ZoneOptions extends EndpointOptions {
   entities?: number;
   /** Your own entities, in place of the swarm. */
   source?: EntitySource;
+  /** Humanoids: how many of the built-in people, up to 1,024, or your own. Default 0. */
+  avatars?: number | AvatarSource;
   /** Default `packed`. */
   dialect?: DialectName;
   /** The count that clients show as a full load. Default 1,800, or 1,000,000 for a larger zone. */
@@ -36,6 +40,7 @@ export type ZoneSettings = ReturnType<typeof settleOptions>;
 export function settleOptions({
   entities,
   source,
+  avatars = 0,
   dialect = "packed",
   port = DEFAULT_PORT,
   name = "Skein zone",
@@ -61,6 +66,10 @@ export function settleOptions({
     ...settleEndpoint({ ...endpoint, port, name }),
     entities: checkEntityCount(entities ?? STANDARD_ZONE_CAPACITY),
     source,
+    avatars:
+      typeof avatars === "object" && typeof avatars?.read === "function"
+        ? avatars
+        : checkInteger("avatars", avatars as number, 0, MAX_AVATARS),
     dialect: checkChoice("dialect", dialect, DIALECT_NAMES),
     capacity: capacity === undefined ? undefined : checkInteger("capacity", capacity, 1, MAX_ENTITIES),
     clientPacketsPerSecond: checkRange("clientPacketsPerSecond", clientPacketsPerSecond, 30, 10_000),

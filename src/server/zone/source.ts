@@ -1,4 +1,5 @@
 import type { Movement } from "../../shared/movement.ts";
+import type { Vec3 } from "../../shared/vectors.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
 import type { PlayerCommand } from "../../shared/zone-terms.ts";
 import type { Player } from "../players/player.ts";
@@ -26,6 +27,8 @@ export interface EntitySource {
   onLeave?(player: Player): void;
   /** From any `packed` client, playing or not. */
   onMessage?(player: Player, message: Uint8Array): void;
+  /** `packed`: whether a player may jump to where it asks, which this may also change. Default: never. */
+  allowTeleport?(player: Player, destination: Vec3): boolean;
   /** A player asks to push other entities. Nothing moves unless the source moves it. */
   onCommand?(player: Player, command: Extract<PlayerCommand, { type: "ragdoll" | "nudge" }>): void;
 }

@@ -1,7 +1,10 @@
 import { WORLD_RADIUS } from "../../shared/channel/record.ts";
 import { SkeinError } from "../../shared/errors.ts";
+import { RECORDS_PER_AVATAR } from "../../shared/humanoid/contract.ts";
 import { ENCODERS, EntityState, type WireLimits } from "../../shared/wire/encode.ts";
 import { type DialectName, TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
+import { AvatarCast } from "../avatars/cast.ts";
+import type { AvatarSource } from "../avatars/source.ts";
 import { Players } from "../players/players.ts";
 import { explainBadField, findBadField } from "./check-entity.ts";
 import { Faults, sourceThrew } from "./faults.ts";
@@ -10,7 +13,7 @@ import { type EntitySource, MAX_ENTITIES } from "./source.ts";
 /** A metre short of the edge, which rounding could otherwise cross. */
 const PACKED_LIMITS: WireLimits = { maxId: 2 ** 32 - 1, maxCoordinate: WORLD_RADIUS - 1 };
 
-/** The source's entities and then the players', tick by tick, checked against what the wire can carry. */
+/** The source's entities, the players' and then any bones, tick by tick, checked against what the wire can carry. */
 export class World {
   tick = 0;
   sourceCount = 0;
@@ -18,17 +21,21 @@ export class World {
   /** Filled by `read`. */
   readonly entity = new EntityState();
   readonly players: Players;
+  readonly avatars: AvatarCast;
+  private firstBone = 0;
   private readonly faults = new Faults();
   private readonly limits: WireLimits;
 
   /** Reads every entity once, and throws at the first fault. Later faults go to `onFault`, each kind once. */
   constructor(
     private readonly source: EntitySource,
-    dialect: DialectName,
+    private readonly dialect: DialectName,
     onFault: (error: SkeinError) => void,
+    avatars: AvatarSource = { count: 0, read() {} },
   ) {
     this.limits = dialect === "packed" ? PACKED_LIMITS : ENCODERS[dialect];
     this.players = new Players(source, this.faults);
+    this.avatars = new AvatarCast(avatars, this.faults, dialect === "xr-grid");
     this.readCount();
     for (let index = 0; index < this.count; index++) this.read(index);
     this.faults.survive(onFault);
@@ -37,6 +44,7 @@ export class World {
   advance(): void {
     this.tick++;
     this.faults.guard("step()", () => this.source.step?.(1 / TICKS_PER_SECOND, this.players.playing));
+    this.avatars.advance();
     this.readCount();
   }
 
@@ -47,7 +55,8 @@ export class World {
     // Bound, not closed over: a closure here would cost every healthy entity an allocation.
     try {
       if (index < this.sourceCount) this.source.read(index, entity);
-      else this.players.read(index - this.sourceCount, entity);
+      else if (index < this.firstBone) this.players.read(index - this.sourceCount, entity);
+      else this.avatars.readRecord(index - this.firstBone, entity);
     } catch (cause) {
       this.faults.report("read", sourceThrew.bind(null, `read(${index})`, cause));
       return false;
@@ -75,7 +84,8 @@ export class World {
     const { count } = this.source;
     const isValid = Number.isInteger(count) && count >= 0 && count <= MAX_ENTITIES;
     this.sourceCount = isValid ? count : 0;
-    this.count = this.sourceCount + this.players.entityCount;
+    this.firstBone = this.sourceCount + this.players.countEntities();
+    this.count = this.firstBone + (this.dialect === "packed" ? 0 : RECORDS_PER_AVATAR * this.avatars.count);
     if (!isValid) this.faults.report("count", () => badCount(count));
   }
 }

@@ -1,6 +1,7 @@
 import { SkeinError } from "../../shared/errors.ts";
 import { ENCODERS } from "../../shared/wire/encode.ts";
 import { type DialectName, STANDARD_ZONE_CAPACITY } from "../../shared/zone-terms.ts";
+import { Walkers } from "../avatars/walkers.ts";
 import { PackedService } from "../packed/service.ts";
 import type { Player } from "../players/player.ts";
 import { RecordService } from "../records/service.ts";
@@ -26,7 +27,13 @@ export interface Zone extends Endpoint {
 export async function startZone(options: ZoneOptions = {}): Promise<Zone> {
   const settings = settleOptions(options);
   const source = settings.source ?? new Swarm(settings.entities, settings.seed);
-  const world = new World(source, settings.dialect, settings.onWarning);
+  const { avatars, seed, dialect, onWarning } = settings;
+  const world = new World(
+    source,
+    dialect,
+    onWarning,
+    typeof avatars === "number" ? new Walkers(avatars, seed) : avatars,
+  );
   const service = serviceFor(settings, world);
   const endpoint = await openEndpoint("zone", service, settings, {
     get capacity() {

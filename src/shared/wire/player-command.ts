@@ -17,18 +17,22 @@ const COMMAND_TYPES = ["heartbeat", "ragdoll", "nudge", "knot", "asset"] as cons
 const FIRST_AT = 48;
 const SECOND_AT = 52;
 const ASSET_POSITION_AT = 56;
+const TRACKING_AT = 68;
 
 export interface CommandRecord {
   /** The player's number: its entity's id without the 2,000,000. */
   player: number;
   body: PlayerBody;
   command: PlayerCommand;
+  /** See tracking.ts. No command uses these bytes. */
+  tracking?: Uint8Array;
 }
 
 /** Framed, as servers expect over WebTransport. */
-export function writeCommand({ player, body, command }: CommandRecord): Uint8Array {
+export function writeCommand({ player, body, command, tracking }: CommandRecord): Uint8Array {
   const bytes = new Uint8Array(FRAME_HEADER.length + RECORD_BYTES);
   bytes.set(FRAME_HEADER);
+  if (tracking !== undefined) bytes.set(tracking, FRAME_HEADER.length + TRACKING_AT);
   const view = new DataView(bytes.buffer, FRAME_HEADER.length);
   view.setUint32(ID_AT, player, true);
   for (const [axis, metres] of [body.x, body.y, body.z].entries()) {
@@ -70,7 +74,8 @@ export function readCommand(bytes: Uint8Array): CommandRecord | undefined {
   body.vy = view.getInt16(VELOCITY_AT + 2, true) / FABRIC_VELOCITY_UNITS;
   body.vz = view.getInt16(VELOCITY_AT + 4, true) / FABRIC_VELOCITY_UNITS;
   const command = commandIn(view);
-  return command && { player: view.getUint32(ID_AT, true), body, command };
+  const tracking = bytes[start + TRACKING_AT] === 0 ? undefined : bytes.subarray(start + TRACKING_AT);
+  return command && { player: view.getUint32(ID_AT, true), body, command, tracking };
 }
 
 function commandIn(view: DataView): PlayerCommand | undefined {

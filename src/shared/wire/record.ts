@@ -15,6 +15,9 @@ export const CLOCK_AT = 40;
 export const PAYLOAD_AT = 44;
 /** `fabric` pen knots: `0xRRGGBBAA`. */
 export const KNOT_COLOR_AT = 48;
+/** Bones, in payload words 1 and 2: three i16, over `TRIPLET_ONE`. */
+export const TRIPLET_AT = 48;
+export const TRIPLET_ONE = 32767;
 /** `xr-grid`: swing y, swing z, twist x. */
 export const ROTATION_AT = 52;
 
@@ -31,6 +34,11 @@ export const FIRST_KNOT_ID = 1_000_000;
 export const FIRST_PLAYER_ID = 2_000_000;
 export const FIRST_BONE_ID = 3_000_000;
 export const FIRST_ASSET_ID = 4_000_000;
+const FIRST_TRACKED_ID = 6_000_000;
+
+/** The id of a VR player's head (0), left hand (1) or right hand (2). */
+export const trackedId = (playerId: number, part: number): number =>
+  FIRST_TRACKED_ID + 3 * (playerId - FIRST_PLAYER_ID) + part;
 
 /**
  * One record's fields, in metres, seconds and radians. Hot paths keep a single instance and fill it

@@ -21,11 +21,11 @@ export function serveNet(extensions: NetExtensions = {}): void {
       // The zone has the snapshot: a new link is sent everything.
       snapshot: () => [client.handOver()],
       resume(handover) {
-        const writer = (client as ZoneClient | undefined)?.roster.writer;
+        const former = client as ZoneClient | undefined;
         client = new ZoneClient(browserHost(context), handover.settings, context.notify, extensions, {
-          writer,
+          writer: former?.roster.writer,
         });
-        client.takeOver(handover);
+        client.takeOver(handover, former);
       },
       stats: () => client.roster.stats,
       inspect: (id) => client.inspect(id),
@@ -37,6 +37,8 @@ export function serveNet(extensions: NetExtensions = {}): void {
       takeChanges: () => client.takeChanges(),
       play: (request) => client.pilot.play(request),
       command: (command) => client.pilot.queueCommand(command),
+      teleport: (position) => client.pilot.teleport(position),
+      poseAvatars: (plan) => client.poseAvatars(plan),
       sendMessage: (bytes) => client.sendMessage(bytes),
     };
   });

@@ -68,6 +68,11 @@ export class BitReader {
     return this.position > this.end;
   }
 
+  /** The first byte of which no bit has been read. */
+  get nextByte(): number {
+    return (this.position + 7) >> 3;
+  }
+
   open(bytes: Uint8Array, start: number, end: number): void {
     if (this.bytes.length < bytes.length + SLACK_BYTES) {
       this.bytes = new Uint8Array(2 * bytes.length + SLACK_BYTES);

@@ -19,6 +19,7 @@ export const PacketType = {
   message: 5,
   avatar: 6,
   stream: 7,
+  skeletons: 8,
 } as const;
 
 const MARK = 0xb5;

@@ -44,7 +44,10 @@ export type ReportHeader = ValuesOf<typeof REPORT>;
 
 /** Then the message's bytes. */
 export const MESSAGE = new Layout(PacketType.message, { number: "Uint16", kind: "Uint8" });
-export const MessageKind = { game: 0, command: 1 } as const;
+export const MessageKind = { game: 0, command: 1, skeletons: 2, teleport: 3 } as const;
+
+/** Then `records` avatars, as bits. Only a client that has asked for them is sent any. */
+export const SKELETONS = new Layout(PacketType.skeletons, { tick: "Uint32", records: "Uint16" });
 
 /** The player's own body, exactly, after the input numbered `input`. */
 export const AVATAR = new Layout(PacketType.avatar, {

@@ -141,14 +141,14 @@ export function readWhole(bits: BitReader, record: PackedRecord, precision: numb
 
 const HALF_ROTATION_BITS = ROTATION_BITS / 2;
 
-function writeRotation(out: BitWriter, rotation: number): void {
+export function writeRotation(out: BitWriter, rotation: number): void {
   out.write(rotation === NO_ROTATION ? 0 : 1, 1);
   if (rotation === NO_ROTATION) return;
   out.write(rotation >> HALF_ROTATION_BITS, HALF_ROTATION_BITS);
   out.write(rotation & (2 ** HALF_ROTATION_BITS - 1), HALF_ROTATION_BITS);
 }
 
-function readRotation(bits: BitReader): number {
+export function readRotation(bits: BitReader): number {
   if (bits.read(1) === 0) return NO_ROTATION;
   return (bits.read(HALF_ROTATION_BITS) << HALF_ROTATION_BITS) | bits.read(HALF_ROTATION_BITS);
 }

@@ -1,4 +1,4 @@
-// The tail of a client's report: its newest inputs, then which state packets arrived.
+// The tail of a client's report: its newest inputs, which state packets arrived, and its head and hands.
 
 import { PlayerInput } from "../../movement.ts";
 import { BitReader, BitWriter } from "./bits.ts";
@@ -15,6 +15,8 @@ export interface Report extends Omit<ReportHeader, "inputs"> {
   inputs: PlayerInput[];
   /** Counts of packets, back from `newestState`: arrived, missing, arrived, and so on. */
   runs: number[];
+  /** See tracking.ts. Only while the player is in VR. */
+  tracking?: Uint8Array;
 }
 
 const writer = new BitWriter(new Uint8Array(MAX_CLIENT_PACKET_BYTES));
@@ -25,7 +27,7 @@ export function roundAxis(axis: number): number {
   return Math.round(AXIS_ONE * Math.max(-1, Math.min(1, axis || 0))) / AXIS_ONE;
 }
 
-export function writeReport({ inputs, runs, ...header }: Report): Uint8Array {
+export function writeReport({ inputs, runs, tracking, ...header }: Report): Uint8Array {
   writer.rewind(0);
   for (const { x, y, z, buttons } of inputs) {
     for (const axis of [x, y, z]) writer.write(Math.round(AXIS_ONE * axis) & 0xff, 8);
@@ -33,6 +35,8 @@ export function writeReport({ inputs, runs, ...header }: Report): Uint8Array {
   }
   writer.write(runs.length, 8);
   for (const run of runs) writer.writeUnsigned(run, RUN_ORDER);
+  if (tracking !== undefined) writer.write(0, -writer.length & 7);
+  for (const byte of tracking ?? []) writer.write(byte, 8);
   return REPORT.write({ ...header, inputs: inputs.length }, writer.bytes.subarray(0, writer.byteLength));
 }
 
@@ -50,7 +54,11 @@ export function readReport(packet: Uint8Array): Report | undefined {
   for (let left = reader.read(8); left > 0 && !reader.isBroken; left--) {
     runs.push(reader.readUnsigned(RUN_ORDER));
   }
-  return reader.isBroken
-    ? undefined
-    : Object.assign<Omit<ReportHeader, "inputs">, Pick<Report, "inputs" | "runs">>(header, { inputs, runs });
+  if (reader.isBroken) return undefined;
+  const report: Report = Object.assign<Omit<ReportHeader, "inputs">, Pick<Report, "inputs" | "runs">>(
+    header,
+    { inputs, runs },
+  );
+  if (reader.nextByte < bodyEnd(packet)) report.tracking = packet.subarray(reader.nextByte, bodyEnd(packet));
+  return report;
 }

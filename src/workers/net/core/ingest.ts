@@ -6,9 +6,14 @@ import { messageOf, SkeinError } from "../../../shared/errors.ts";
 import { headingOf } from "../../../shared/heading.ts";
 import { DatagramOpener } from "../../../shared/wire/datagram.ts";
 import { badPosition } from "../../../shared/wire/describe.ts";
-import { RECORD_BYTES, WireRecord } from "../../../shared/wire/record.ts";
+import { RECORD_BYTES, TRIPLET_AT, WireRecord } from "../../../shared/wire/record.ts";
 import { swingTwistToQuat } from "../../../shared/wire/swing-twist.ts";
-import { type RecordDialectName, TICKS_PER_SECOND, type ZoneEntity } from "../../../shared/zone-terms.ts";
+import {
+  ENTITY_CLASSES,
+  type RecordDialectName,
+  TICKS_PER_SECOND,
+  type ZoneEntity,
+} from "../../../shared/zone-terms.ts";
 import type { Dialect, EntitySink } from "./dialect.ts";
 import { EntityClocks } from "./entity-clocks.ts";
 import { RecordStore } from "./record-store.ts";
@@ -63,6 +68,7 @@ export class Ingest implements EntitySink {
     this.begin(dialect, now);
     for (let at = opener.start; at < bytes.length; at += RECORD_BYTES) {
       dialect.read(view, at, record);
+      if (record.class === ENTITY_CLASSES.bone && this.takeAsBone(view, at)) continue;
       if (dialect.hasRotation) swingTwistToQuat(record, this.rotation);
       const slot = this.apply();
       if (slot === NO_SLOT || store === undefined) continue;
@@ -137,6 +143,23 @@ export class Ingest implements EntitySink {
     this.hasRotation = dialect.hasRotation === true;
     this.now = now | 0;
     this.writer.setTime(now);
+  }
+
+  /** Whether the current record went to an avatar. */
+  private takeAsBone(view: DataView, at: number): boolean {
+    const { record } = this;
+    const { bones, stats } = this.roster;
+    if (bones === undefined) return false;
+    if (!this.hasRotation)
+      bones.readTriplet(
+        record,
+        view.getInt32(at + TRIPLET_AT, true),
+        view.getInt32(at + TRIPLET_AT + 4, true),
+      );
+    if (!bones.readRecord(record, this.now)) return false;
+    this.remove(record.id);
+    stats.records++;
+    return true;
   }
 
   /** Returns the slot that the current record went to, or `NO_SLOT`. */

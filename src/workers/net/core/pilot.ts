@@ -4,13 +4,20 @@ import { isInWorld } from "../../../shared/channel/record.ts";
 import { SkeinError } from "../../../shared/errors.ts";
 import { headingOf } from "../../../shared/heading.ts";
 import { copyBody, type Movement, PlayerBody, PlayerInput } from "../../../shared/movement.ts";
-import { Board } from "../../../shared/net-board.ts";
+import { Board, PART_WORDS } from "../../../shared/net-board.ts";
 import type { PlayRequest } from "../../../shared/net-contract.ts";
+import type { Triple, Vec3 } from "../../../shared/vectors.ts";
 import type { AvatarState } from "../../../shared/wire/packed/packets.ts";
 import { MAX_INPUTS, roundAxis } from "../../../shared/wire/packed/report.ts";
 import { writeCommand } from "../../../shared/wire/player-command.ts";
-import { FIRST_PLAYER_ID, WireRecord } from "../../../shared/wire/record.ts";
-import { type PlayerCommand, TICKS_PER_SECOND } from "../../../shared/zone-terms.ts";
+import { FIRST_PLAYER_ID, trackedId, WireRecord } from "../../../shared/wire/record.ts";
+import { writeTracking } from "../../../shared/wire/tracking.ts";
+import {
+  type PlayerCommand,
+  TICKS_PER_SECOND,
+  TRACKED_PARTS,
+  type Tracking,
+} from "../../../shared/zone-terms.ts";
 import { LONGEST_BLEND_METRES, type Roster } from "./roster.ts";
 
 const TICK_SECONDS = 1 / TICKS_PER_SECOND;
@@ -25,6 +32,8 @@ export class Pilot {
   /** The inputs that the zone has not applied yet, oldest first. */
   unconfirmed: PlayerInput[] = [];
   commands: PlayerCommand[] = [];
+  /** Where the player has asked to be, until that has been sent. */
+  destination: Vec3 | undefined;
   private request: PlayRequest | undefined;
   private readonly body = new PlayerBody();
   private readonly shown = new WireRecord();
@@ -42,6 +51,7 @@ export class Pilot {
   play(request: PlayRequest | undefined): void {
     this.request = request;
     this.commands = [];
+    this.destination = undefined;
     const [x, y, z] = request?.position ?? [0, 0, 0];
     copyBody({ x, y, z, vx: 0, vy: 0, vz: 0 }, this.body);
     this.forgetAvatar();
@@ -66,15 +76,44 @@ export class Pilot {
     this.commands.push(command);
   }
 
+  teleport([x, y, z]: Triple): void {
+    this.destination = { x, y, z };
+  }
+
+  /** The head and hands as the wire has them, while the player is in VR. */
+  sampleTracking(): Uint8Array | undefined {
+    const { board } = this;
+    if (!this.isPlaying || !captured(board[Board.isTracked])) return undefined;
+    const parts = TRACKED_PARTS.map((name, index) => {
+      const word = (at: number) => captured(board[Board.tracking + PART_WORDS * index + at]!);
+      const position = { x: word(0), y: word(1), z: word(2) };
+      const rotation = { x: word(3), y: word(4), z: word(5), w: word(6) };
+      return [name, Object.values(rotation).some(Boolean) ? { position, rotation } : null];
+    });
+    return writeTracking(Object.fromEntries(parts) as Tracking);
+  }
+
+  /** The page draws its own head and hands without delay, so the zone's copies of them are not shown. */
+  hideOwnParts(roster: Roster): void {
+    for (let part = 0; this.id !== null && part < TRACKED_PARTS.length; part++) {
+      const slot = roster.writer.find(trackedId(this.id, part));
+      if (slot !== NO_SLOT) roster.setHidden(slot, true);
+    }
+    roster.writer.commit();
+  }
+
   /** The 100-byte dialects, once a tick: the client moves itself, and each record says where to. */
   dictate(send: (bytes: Uint8Array) => void): void {
     if (this.request === undefined) return;
     const { number: player } = this.request;
     this.id = FIRST_PLAYER_ID + player;
+    Object.assign(this.body, this.destination);
+    this.destination = undefined;
     this.movement(this.body, this.sample(), TICK_SECONDS);
+    const tracking = this.sampleTracking();
     const commands = this.commands.splice(0, COMMANDS_PER_TICK);
     if (commands.length === 0) commands.push({ type: "heartbeat" });
-    for (const command of commands) send(writeCommand({ player, body: this.body, command }));
+    for (const command of commands) send(writeCommand({ player, body: this.body, command, tracking }));
   }
 
   /** `packed`, once a tick: takes the next input, and shows where it leads by the end of the tick. */

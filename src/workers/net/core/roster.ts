@@ -7,12 +7,15 @@ import type { ZoneStats } from "../../../shared/net-contract.ts";
 import type { Triple, Vec3 } from "../../../shared/vectors.ts";
 import { PAYLOAD_WORDS } from "../../../shared/wire/record.ts";
 import type { ZoneEntity } from "../../../shared/zone-terms.ts";
+import type { BoneReader } from "./avatars/bone-reader.ts";
 import { ChangeLog } from "./change-log.ts";
 
 /** Further than this from where it could be, an entity jumps instead of gliding. */
 export const LONGEST_BLEND_METRES = 8;
 
 const Tenancy = { vacant: 0, unsignedId: 1, signedId: 2 } as const;
+
+const scale = { x: 1, y: 1, z: 1 };
 
 /** Who is in the pose channel, whatever the dialect, and the count of what has happened. */
 export class Roster {
@@ -31,6 +34,8 @@ export class Roster {
   /** By class: 1 turns an entity along its velocity. */
   readonly facesVelocity = new Uint8Array(KIND_COUNT);
   changes: ChangeLog | undefined;
+  /** While the page draws avatars. */
+  bones: BoneReader | undefined;
 
   private ids = new Int32Array(0);
   private tenancies = new Uint8Array(0);
@@ -76,9 +81,18 @@ export class Roster {
     this.writer.remove(slot);
   }
 
+  /** A hidden entity has no size. */
+  setHidden(slot: number, isHidden: boolean): void {
+    this.writer.peek(slot).getScale(scale);
+    if ((scale.x === 0) === isHidden) return;
+    scale.x = scale.y = scale.z = isHidden ? 0 : 1;
+    this.writer.teleport(slot).setScale(scale);
+  }
+
   clear(): void {
     for (let slot = 0; slot < this.writer.slotCount; slot++) if (this.has(slot)) this.remove(slot);
     this.writer.commit();
+    this.bones?.troupe.clear();
   }
 
   watchChanges(enabled: boolean): void {

@@ -2,6 +2,7 @@ import type { ChannelBuffer } from "../../../shared/channel/header.ts";
 import { NO_SLOT } from "../../../shared/channel/id-index.ts";
 import { PoseWriter, type WriterOptions } from "../../../shared/channel/writer.ts";
 import { SkeinError } from "../../../shared/errors.ts";
+import type { SkeletonPlan } from "../../../shared/humanoid/contract.ts";
 import { type Movement, swim } from "../../../shared/movement.ts";
 import { Board } from "../../../shared/net-board.ts";
 import type { NetNotice, NetSettings, PackedChanges, ZoneAddress } from "../../../shared/net-contract.ts";
@@ -17,6 +18,8 @@ import { MessageChannel } from "../../../shared/wire/packed/message-channel.ts";
 import { MessageKind, readRefusal } from "../../../shared/wire/packed/packets.ts";
 import { packError } from "../../../shared/worker-contract.ts";
 import { type DialectChoice, TICKS_PER_SECOND, type ZoneEntity } from "../../../shared/zone-terms.ts";
+import { BoneReader } from "./avatars/bone-reader.ts";
+import { Troupe } from "./avatars/troupe.ts";
 import { ChangeLog } from "./change-log.ts";
 import { Connection } from "./connection.ts";
 import type { Dialect } from "./dialect.ts";
@@ -109,6 +112,10 @@ export class ZoneClient {
     }
   }
 
+  poseAvatars(plan: SkeletonPlan | undefined, writer?: PoseWriter): void {
+    this.roster.bones = plan && new BoneReader(new Troupe(plan, this.roster, this.notify, writer));
+  }
+
   close(): void {
     this.cancelTick();
     this.connection.close();
@@ -120,18 +127,20 @@ export class ZoneClient {
     this.close();
     roster.clear();
     roster.writer.rewind();
+    roster.bones?.troupe.writer.rewind();
     const { stats, facesVelocity, changes } = roster;
     return {
-      timing: Array.from(settings.board.subarray(Board.epoch)),
+      timing: Array.from(settings.board.subarray(Board.epoch, Board.isTracked)),
       settings,
       stats,
       facesVelocity,
       removed: changes?.take().removed,
       request: this.pilot.requestFromHere(),
+      plan: roster.bones?.troupe.plan,
     };
   }
 
-  takeOver({ timing, stats, facesVelocity, removed, request }: Handover): void {
+  takeOver({ timing, stats, facesVelocity, removed, request, plan }: Handover, former?: ZoneClient): void {
     const { roster } = this;
     this.settings.board.set(timing, Board.epoch);
     roster.writer.setTime(this.host.now());
@@ -140,6 +149,7 @@ export class ZoneClient {
     roster.watchChanges(removed !== undefined);
     for (const id of removed ?? []) roster.changes!.remove(id);
     this.pilot.play(request);
+    this.poseAvatars(plan, former?.roster.bones?.troupe.writer);
   }
 
   private describe(slot: number): ZoneEntity {
@@ -220,6 +230,8 @@ export class ZoneClient {
       // Each report holds all that those before it would, so a thread that is catching up sends only the last.
       if (now < this.tickDue + TICK_MS) packed.flush(now);
     } else if (this.isLive && this.choice !== "packed") pilot.dictate(this.send);
+    pilot.hideOwnParts(this.roster);
+    if (now < this.tickDue + TICK_MS) this.roster.bones?.troupe.tick(this.tickDue);
     this.reportChanges();
     this.tickDue += TICK_MS;
     this.cancelTick = host.after(Math.max(0, this.tickDue - host.now()), this.tick);
@@ -228,6 +240,7 @@ export class ZoneClient {
   private sweep(now: number): void {
     const expiryMs = 1000 * this.settings.expirySeconds;
     this.ticksUntilSweep = TICKS_PER_SWEEP;
+    this.roster.bones?.troupe.expire(now, expiryMs);
     if (this.packed === undefined) {
       this.ingest.expire(now, expiryMs);
       this.ingest.checkVelocities();

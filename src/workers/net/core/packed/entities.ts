@@ -1,5 +1,5 @@
 import { NO_SLOT } from "../../../../shared/channel/id-index.ts";
-import { isInWorld } from "../../../../shared/channel/record.ts";
+import { isInWorld, STAMPS_PER_SECOND, toStamp } from "../../../../shared/channel/record.ts";
 import type { PoseRow } from "../../../../shared/channel/row.ts";
 import { withRoom } from "../../../../shared/grow.ts";
 import { headingOf } from "../../../../shared/heading.ts";
@@ -15,7 +15,13 @@ import {
 import { NO_ROTATION, UNTURNED, unpackRotation } from "../../../../shared/wire/packed/rotation.ts";
 import type { StateReader } from "../../../../shared/wire/packed/state-reader.ts";
 import { TICK_BITS, WireRecord } from "../../../../shared/wire/record.ts";
-import { TICKS_PER_SECOND, type ZoneEntity } from "../../../../shared/zone-terms.ts";
+import {
+  ENTITY_CLASSES,
+  PACKED_HORIZON_SECONDS,
+  TICKS_PER_SECOND,
+  type ZoneEntity,
+} from "../../../../shared/zone-terms.ts";
+import type { BoneReader } from "../avatars/bone-reader.ts";
 import { LONGEST_BLEND_METRES, type Roster } from "../roster.ts";
 
 const TICK_MS = 1000 / TICKS_PER_SECOND;
@@ -37,6 +43,7 @@ export class PackedEntities {
   private movedAt = new Int32Array(0);
   private readonly fields = new FieldColumns();
   private handlesBySlot = new Int32Array(0);
+  private readonly boneHandles = new Set<number>();
 
   private tick = 0;
   private unitsPerMetre = 1;
@@ -81,6 +88,29 @@ export class PackedEntities {
     entity.tick = this.movedAt[handle]! & (2 ** TICK_BITS - 1);
     entity.payload = entity.payload.map((word, at) => (at === 0 ? word : this.fields.get(handle, at) >>> 0));
     return entity;
+  }
+
+  /**
+   * Once a tick, for a zone that sends bones as entities instead of skeleton packets. Their records are what
+   * changes are measured from, so those that belong to an avatar stay in the channel, with no size.
+   */
+  showBones(bones: BoneReader | undefined, now: number, delay: number): void {
+    const { roster, motion, vector, fields } = this;
+    for (const handle of this.boneHandles) {
+      const slot = this.slots[handle]! - 1;
+      const row = roster.writer.peek(slot);
+      row.getPositionAt(toStamp(now - delay), PACKED_HORIZON_SECONDS * STAMPS_PER_SECOND, motion);
+      row.getVelocity(vector);
+      motion.vx = vector.x;
+      motion.vz = vector.z;
+      row.getData(vector);
+      motion.id = roster.idOf(slot);
+      motion.owner = vector.y;
+      motion.flags = vector.z;
+      bones?.readTriplet(motion, fields.get(handle, 1), fields.get(handle, 2));
+      roster.setHidden(slot, bones?.readRecord(motion, now) ?? false);
+    }
+    roster.writer.commit();
   }
 
   private change({ handle, age, record }: StateReader): boolean {
@@ -195,11 +225,14 @@ export class PackedEntities {
     this.handlesBySlot = withRoom(this.handlesBySlot, slot + 1);
     this.handlesBySlot[slot] = handle;
     this.slots[handle] = slot + 1;
+    if (entityClass === ENTITY_CLASSES.bone) this.boneHandles.add(handle);
     return slot;
   }
 
   private vacate(handle: number): void {
-    if (this.slots[handle] !== 0) this.roster.remove(this.slots[handle]! - 1);
+    if (this.slots[handle] === 0) return;
+    this.roster.remove(this.slots[handle]! - 1);
+    this.boneHandles.delete(handle);
     this.slots[handle] = 0;
   }
 

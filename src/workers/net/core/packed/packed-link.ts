@@ -14,6 +14,7 @@ import { AVATAR, MessageKind } from "../../../../shared/wire/packed/packets.ts";
 import { writeReport } from "../../../../shared/wire/packed/report.ts";
 import { StateReader } from "../../../../shared/wire/packed/state-reader.ts";
 import { writeCommand } from "../../../../shared/wire/player-command.ts";
+import { writeDestination } from "../../../../shared/wire/tracking.ts";
 import type { Pilot } from "../pilot.ts";
 import type { Roster } from "../roster.ts";
 import { Arrivals } from "./arrivals.ts";
@@ -54,6 +55,7 @@ export class PackedLink {
     view: [0, 0, 0, 0],
   };
   private avatarTick = 0;
+  private hasAskedForSkeletons = false;
 
   constructor(private readonly parts: PackedLinkParts) {
     this.entities = new PackedEntities(parts.roster);
@@ -88,11 +90,25 @@ export class PackedLink {
       const command = pilot.commands.shift()!;
       messages.queue(MessageKind.command, writeCommand({ player: 0, body: new PlayerBody(), command }));
     }
+    if (pilot.id !== null && pilot.destination !== undefined && !messages.isFull) {
+      messages.queue(MessageKind.teleport, writeDestination(pilot.destination));
+      pilot.destination = undefined;
+    }
+    this.followAvatars(now);
     const view = VIEW_WORDS.map((word) => captured(board[word]) || 0);
     if (this.hasNews(view)) this.report(view, now);
     else this.told.wasSkipped = true;
     const patience = (roster.stats.roundTripMs ?? 0) + RESEND_AFTER_MS;
     for (const packet of messages.takeDue(now, patience, MESSAGES_PER_TICK)) send(packet);
+  }
+
+  private followAvatars(now: number): void {
+    const { roster, board } = this.parts;
+    const wants = roster.bones !== undefined;
+    if (wants || this.hasAskedForSkeletons) this.entities.showBones(roster.bones, now, board[Board.delay]!);
+    if (wants === this.hasAskedForSkeletons || this.messages.isFull) return;
+    this.messages.queue(MessageKind.skeletons, Uint8Array.of(Number(wants)));
+    this.hasAskedForSkeletons = wants;
   }
 
   /** A still watcher of a light, unbroken stream has nothing urgent to say, and a zone pays for every report. */
@@ -129,6 +145,7 @@ export class PackedLink {
         isPlaying: pilot.isPlaying ? 1 : 0,
         newestInput: pilot.newestInput,
         inputs: pilot.unconfirmed,
+        tracking: pilot.sampleTracking(),
       }),
     );
     this.told = {
@@ -145,6 +162,7 @@ export class PackedLink {
     const type = typeOf(packet);
     if (type === PacketType.state) return this.readState(packet, now);
     if (type === PacketType.message) return this.messages.receive(packet);
+    if (type === PacketType.skeletons) return this.parts.roster.bones?.readPacket(packet, now) ?? true;
     if (type !== PacketType.avatar) return type === PacketType.offer;
     const avatar = AVATAR.read(packet);
     if (avatar !== undefined && avatar.tick > this.avatarTick) {
