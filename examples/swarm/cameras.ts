@@ -1,6 +1,7 @@
 import type { Runtime } from "skein3d";
 import type { Zone } from "skein3d/net";
 import { createOperatorView } from "skein3d/operator";
+import type { Xr } from "skein3d/xr";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { PerspectiveCamera } from "three/webgpu";
 import { Controls } from "./controls.ts";
@@ -9,7 +10,7 @@ import { swim } from "./swimmer.ts";
 const byId = (id: string) => document.getElementById(id)!;
 
 /** Three ways to be in the sea: a diver who drifts round the swarm, a swimmer, and the operator. */
-export function addCameras(runtime: Runtime, zone: Zone): void {
+export function addCameras(runtime: Runtime, zone: Zone, xr: Xr): void {
   const diver = new PerspectiveCamera(52, 1, 0.2, 900);
   diver.position.set(24, 7, 27);
   runtime.camera = diver;
@@ -42,6 +43,7 @@ export function addCameras(runtime: Runtime, zone: Zone): void {
   let mode: keyof typeof modes = "dive";
   let endMode = modes.dive();
   function toggle(chosen: typeof mode): void {
+    if (chosen !== "dive" && (xr.state === "switching" || xr.state === "presenting")) return;
     endMode();
     mode = mode === chosen ? "dive" : chosen;
     endMode = modes[mode]();
@@ -53,6 +55,8 @@ export function addCameras(runtime: Runtime, zone: Zone): void {
 
   byId("swim").onclick = () => toggle("swim");
   byId("operator").onclick = () => toggle("operator");
+  // VR brings its own camera and its own player.
+  xr.on("state", (state) => state === "switching" && mode !== "dive" && toggle("dive"));
   addEventListener("gamepadconnected", () => mode === "dive" && toggle("swim"));
   addEventListener("keydown", ({ code, repeat, ctrlKey, metaKey }) => {
     if (repeat || ctrlKey || metaKey) return;

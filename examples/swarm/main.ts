@@ -1,9 +1,11 @@
 import { createRuntime } from "skein3d";
+import { drawAvatars } from "skein3d/avatars";
 import { connectZone } from "skein3d/net";
 import { addCameras } from "./cameras.ts";
 import { addCreatures } from "./creatures.ts";
 import { addPanel } from "./panel.ts";
 import { addSea } from "./sea.ts";
+import { addVr } from "./vr.ts";
 
 // ?backend=webgl2 tries the fallback, and ?quality=full keeps all detail on a slow GPU.
 // ?zone=URL&certHash=HEX joins another zone, with &token=TEXT if it asks.
@@ -23,10 +25,12 @@ const zone = await connectZone(runtime, query.get("zone") ?? "/shards", {
 
 addSea(runtime);
 addCreatures(zone);
-addCameras(runtime, zone);
+const avatars = drawAvatars(runtime, zone);
+const xr = addVr(runtime, zone);
+addCameras(runtime, zone, xr);
 addPanel(runtime, zone);
 runtime.start();
 if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtime);
 
 // For the browser's console.
-Object.assign(globalThis, { runtime, zone });
+Object.assign(globalThis, { runtime, zone, avatars, xr });

@@ -82,9 +82,12 @@ function addGlow(runtime: Runtime): void {
 
   const diver = { murkiness: murkiness.value };
   runtime.render = () => {
-    view.camera = runtime.camera;
+    const { renderer, scene, camera } = runtime;
+    view.camera = camera;
     // From high above, the diver's water would hide everything.
-    murkiness.value = Math.min(diver.murkiness, 0.3 / Math.max(1, runtime.camera.position.y));
-    pipeline.render();
+    murkiness.value = Math.min(diver.murkiness, 0.3 / Math.max(1, runtime.view.position.y));
+    // In VR the glow would bleed from one eye's picture into the other's, and cost too much.
+    if (renderer.xr.isPresenting) renderer.render(scene, camera);
+    else pipeline.render();
   };
 }

@@ -24,7 +24,7 @@ export interface RuntimeEvents {
   resize: ViewportSize;
   /** After `setOrigin`: add this to the positions of your own objects, a camera's parent among them. */
   origin: Readonly<Vector3>;
-  /** A new renderer has replaced one whose GPU was lost. */
+  /** A new renderer has replaced one whose GPU was lost, or that could not draw for a headset. */
   renderer: WebGPURenderer;
   error: SkeinError;
 }
@@ -34,6 +34,16 @@ export interface PickedEntity {
   class: number;
   /** What the entity belongs to, such as a `Zone`. */
   source: object;
+}
+
+/** @internal What the runtime needs to know while it draws for a headset. */
+export interface Headset {
+  /** The height of one eye's picture. */
+  readonly eyePixels: number;
+  /** Stands in for the page's, since the budget is another. */
+  readonly governor: QualityGovernor | undefined;
+  /** Once a frame, before the listeners. */
+  update(): void;
 }
 
 /** @internal */

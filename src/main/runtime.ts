@@ -21,7 +21,7 @@ import { Picker } from "./poses/picker.ts";
 import { PoseLayer } from "./poses/pose-layer.ts";
 import { probe } from "./probe.ts";
 import { QUALITIES, type Quality } from "./quality.ts";
-import type { PickedEntity, RuntimeEvents, RuntimeParts } from "./runtime-types.ts";
+import type { Headset, PickedEntity, RuntimeEvents, RuntimeParts } from "./runtime-types.ts";
 
 export type { Frame } from "./runtime-types.ts";
 
@@ -44,7 +44,10 @@ export class Runtime extends Emitter<RuntimeEvents> {
 
   /** @internal */
   readonly meter = new FrameMeter();
-  private readonly parts: RuntimeParts;
+  /** @internal */
+  readonly parts: RuntimeParts;
+  /** @internal */
+  headset: Headset | undefined;
   private readonly viewport: Viewport;
   /** @internal */
   readonly frame = { time: 0, delta: 0, lastMainThreadMs: 0 };
@@ -86,7 +89,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
   }
 
   get canvas(): HTMLCanvasElement {
-    return this.renderer.domElement;
+    return this.parts.gpu.canvas;
   }
 
   get size(): ViewportSize {
@@ -95,7 +98,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
 
   /** What is being drawn now, to hold the frame budget. */
   get quality(): Quality {
-    return this.parts.governor?.quality ?? QUALITIES[0]!;
+    return (this.headset ?? this.parts).governor?.quality ?? QUALITIES[0]!;
   }
 
   get camera(): Camera {
@@ -123,12 +126,13 @@ export class Runtime extends Emitter<RuntimeEvents> {
     this.checkUsable();
     if (this.parts.scene === undefined) lightIfUnlit(this.scene);
     this.isRunning = true;
-    // A renderer that replaces a lost one is started then.
-    if (!this.parts.gpu.isLost) void this.renderer.setAnimationLoop(this.drawFrame);
+    // A renderer that replaces a lost one is started then. A headset's loop is three.js's, and must stay.
+    if (!this.parts.gpu.isLost && !this.renderer.xr.isPresenting)
+      void this.renderer.setAnimationLoop(this.drawFrame);
   }
 
   stop(): void {
-    if (this.isRunning) void this.renderer.setAnimationLoop(null);
+    if (this.isRunning && !this.renderer.xr.isPresenting) void this.renderer.setAnimationLoop(null);
     this.isRunning = false;
   }
 
@@ -139,10 +143,11 @@ export class Runtime extends Emitter<RuntimeEvents> {
     frame.delta = frame.time === 0 ? 0 : Math.max(0, Math.min(LONGEST_DELTA, (time - frame.time) / 1000));
     frame.time = time;
     const { resolution } = this.quality;
-    this.parts.governor?.record(frame);
+    (this.headset ?? this.parts).governor?.record(frame);
     if (this.viewport.isStale || this.quality.resolution !== resolution) this.resize();
     // So that listeners read poses of this frame.
     for (let i = 0; i < layers.length; i++) layers[i]!.frame.setTime(frame);
+    this.headset?.update();
     LISTENERS.begin();
     this.emit("frame", frame);
     LISTENERS.end();
@@ -183,11 +188,20 @@ export class Runtime extends Emitter<RuntimeEvents> {
   }
 
   /** The entity drawn at or within a few pixels of (x, y), in CSS pixels from the canvas's top left. */
-  async pick(x: number, y: number): Promise<PickedEntity | null> {
+  pick(x: number, y: number): Promise<PickedEntity | null> {
+    return this.pickThrough(this, x, y);
+  }
+
+  /** @internal */
+  async pickThrough(
+    { camera, size }: { camera: Camera; size: ViewportSize },
+    x: number,
+    y: number,
+  ): Promise<PickedEntity | null> {
     this.checkUsable();
     if (this.parts.gpu.isLost) return null;
     this.picker ??= new Picker();
-    const { renderer, camera, size, layers } = this;
+    const { renderer, layers } = this;
     const hit = await this.picker.pick({ renderer, camera, size, layers }, x, y).catch((error) => {
       // Reading back is cut short when the GPU goes.
       if (this.isDisposed || this.parts.gpu.isLost || renderer !== this.renderer) return null;
@@ -267,12 +281,14 @@ export class Runtime extends Emitter<RuntimeEvents> {
   }
 
   private readonly drawFrame = (time: number): void => {
+    if (!this.isRunning) return;
     // After a long task, the browser may hand over the time at which the frame was first due.
     const now = performance.now();
     this.drawFrameAt(now - time > STALE_FRAME_MS ? now : time);
   };
 
-  private resize(): void {
+  /** @internal */
+  resize(): void {
     this.viewport.measure();
     if (this.parts.gpu.isOwned) {
       this.viewport.fitRenderer(this.renderer, this.quality.resolution);

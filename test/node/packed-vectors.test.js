@@ -168,8 +168,10 @@ test("a decoder that follows the specification reads them", () => {
     expect(decoded.sort(byId)).toEqual(expected);
   }
   expect(kinds).toEqual(new Set([0, 1, 2, 3]));
-  // Streams are the relay's, and no part of this dialect.
-  expect(new Set([...vectors().map(({ type }) => type), "stream"])).toEqual(new Set(Object.keys(PacketType)));
+  // Streams are the relay's, and no part of this dialect. Skeletons have vectors of their own.
+  expect(new Set([...vectors().map(({ type }) => type), "stream", "skeletons"])).toEqual(
+    new Set(Object.keys(PacketType)),
+  );
 });
 
 test("skein decode prints a packet's whole records, and refuses a damaged one", async () => {

@@ -93,14 +93,14 @@ class Builder {
 
   private addTrunk(): void {
     this.joint("Hips", [0, 0.96, 0]);
-    this.ball([0, 0.95, -0.004], [0.162, 0.135, 0.112], TROUSERS);
+    this.ball([0, 0.95, -0.004], [0.15, 0.13, 0.098], TROUSERS);
     const spine = SPINE.map(([name, height]) => this.joint(name, [0, height, 0]));
     const shirt = this.spindle(
       [0, 0.93, 0],
       [0, 1.49, 0],
-      [0.158, 0.145, 0.152, 0.176, 0.172],
+      [0.172, 0.15, 0.153, 0.176, 0.18],
       0.69,
-      [0.04, 0.11],
+      [0.02, 0.1],
     );
     this.addBending(paint(shirt.translate(0, 0.93, 0), SHIRT), spine);
     this.joint("Neck", [0, 1.46, -0.005]);
@@ -109,7 +109,7 @@ class Builder {
     this.ball([0, 1.635, 0.014], [0.083, 0.113, 0.097], SKIN);
     for (const x of this.sides === COARSE ? [] : [-0.032, 0.032])
       this.ball([x, 1.638, 0.1], [0.009, 0.013, 0.007], DARK);
-    this.ball([0, 1.682, -0.006], [0.088, 0.082, 0.102], DARK);
+    this.ball([0, 1.678, -0.004], [0.093, 0.09, 0.106], DARK);
   }
 
   /** Each vertex follows the two of the spine's bones that are nearest its height. */
@@ -141,14 +141,14 @@ class Builder {
     ];
     this.joint(`${side}Shoulder`, at(0.04, 1.39, 0));
     this.joint(`${side}UpperArm`, shoulder);
-    this.limb(at(0.112, 1.39, 0), at(0.5, 1.39, 0), [0.057, 0.056, 0.048, 0.041], SHIRT);
+    this.limb(at(0.12, 1.39, 0), at(0.5, 1.39, 0), [0.057, 0.056, 0.048, 0.041], SHIRT);
     this.joint(`${side}LowerArm`, elbow);
     this.limb(at(0.44, 1.39, 0), at(0.74, 1.39, 0), [0.036, 0.041, 0.032, 0.024], SKIN);
     this.joint(`${side}Hand`, wrist);
     this.addHand(side, at);
 
     this.joint(`${side}UpperLeg`, at(0.088, 0.92, 0));
-    this.limb(at(0.084, 0.99, 0), at(0.088, 0.455, 0), [0.076, 0.083, 0.07, 0.056], TROUSERS);
+    this.limb(at(0.082, 0.97, 0), at(0.088, 0.455, 0), [0.076, 0.083, 0.07, 0.056], TROUSERS);
     this.joint(`${side}LowerLeg`, at(0.088, 0.5, 0));
     this.limb(at(0.088, 0.545, 0), at(0.088, 0.06, 0), [0.053, 0.059, 0.047, 0.036], TROUSERS);
     this.joint(`${side}Foot`, at(0.088, 0.08, 0));

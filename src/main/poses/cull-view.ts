@@ -1,5 +1,12 @@
 import { atomicAdd, Fn, If, instanceIndex, Loop, uint, uniform, vec4 } from "three/tsl";
-import { type Camera, type ComputeNode, Matrix4, type Node, type WebGPURenderer } from "three/webgpu";
+import {
+  type ArrayCamera,
+  type Camera,
+  type ComputeNode,
+  Matrix4,
+  type Node,
+  type WebGPURenderer,
+} from "three/webgpu";
 import { StorageBuffer } from "../gpu/storage-buffer.ts";
 import { type CullPlan, DRAW_WORDS, INSTANCE_COUNT, PLAN } from "./cull-plan.ts";
 import type { FrameUniforms } from "./motion.ts";
@@ -25,8 +32,8 @@ export class CullView {
   /** False once the poses have moved on. */
   isFresh = false;
 
-  /** From the layer's positions to the camera's clip space. */
-  private readonly toClip = uniform(new Matrix4());
+  /** From the layer's positions to each eye's clip space. A plain camera is both. */
+  private readonly toClip = [uniform(new Matrix4()), uniform(new Matrix4())];
   private readonly slotCount = uniform(0, "uint");
   private readonly workgroups = [0, 1, 1];
   private readonly passes: ComputeNode[];
@@ -39,12 +46,17 @@ export class CullView {
 
   /** `layerMatrix` takes the layer's positions to the scene. Does nothing if the list is right already. */
   cull(camera: Camera, layerMatrix: Matrix4, slotCount: number): void {
-    matrix.multiplyMatrices(camera.matrixWorldInverse, layerMatrix).premultiply(camera.projectionMatrix);
-    // Several views in one camera have no single frustum. All zeros lets everything through.
-    if ("isArrayCamera" in camera) matrix.multiplyScalar(0);
-    if (this.isFresh && matrix.equals(this.toClip.value)) return;
+    const { cameras } = camera as Partial<ArrayCamera>;
+    for (let i = 0; i < this.toClip.length; i++) {
+      const eye = cameras?.[i] ?? cameras?.[0] ?? camera;
+      matrix.multiplyMatrices(eye.matrixWorldInverse, layerMatrix).premultiply(eye.projectionMatrix);
+      // With more views than that, all zeros lets everything through.
+      if (cameras !== undefined && cameras.length > this.toClip.length) matrix.multiplyScalar(0);
+      this.isFresh &&= matrix.equals(this.toClip[i]!.value);
+      this.toClip[i]!.value.copy(matrix);
+    }
+    if (this.isFresh) return;
     this.isFresh = true;
-    this.toClip.value.copy(matrix);
 
     const { plan, renderer } = this.inputs;
     this.list.reserve(4 * plan.listLength);
@@ -74,7 +86,8 @@ export class CullView {
       const position = pose.position.toVar();
       const radius = largestOf(pose.scale).mul(planned(PLAN.range).x).toVar();
       const { pixels, isInRange } = frame.sight.judge(position, radius, planned(PLAN.range).y);
-      const isInView = touchesFrustum(this.toClip, position, radius);
+      const [left, right] = this.toClip.map((toClip) => touchesFrustum(toClip, position, radius));
+      const isInView = left!.or(right!);
 
       If(instanceIndex.lessThan(this.slotCount).and(isAlive(slot)).and(isInRange).and(isInView), () => {
         const limits = planned(PLAN.belowPixels).toVar();

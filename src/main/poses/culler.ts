@@ -107,7 +107,7 @@ export class Culler {
 
   private viewFor(scene: Scene, camera: Camera): CullView {
     const isShadow = scene.overrideMaterial != null && "isShadowPassMaterial" in scene.overrideMaterial;
-    const role = isShadow ? SHADOW : camera === this.mainCamera ? MAIN : OTHER;
+    const role = isShadow ? SHADOW : camera === this.mainCamera || "isArrayCamera" in camera ? MAIN : OTHER;
     this.views[role] ??= new CullView(this.inputs);
     return this.views[role];
   }

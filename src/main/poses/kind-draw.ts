@@ -45,10 +45,11 @@ export class Level {
 /** How one kind is drawn: one mesh, with a child for each further level where the GPU chooses among them. */
 export class KindDraw {
   readonly levels: Level[];
-  readonly meshes: Mesh[];
+  /** Those that are drawn. */
+  meshes: Mesh[];
   radius = 0;
   readonly maxDistance: number;
-  readonly isCulled: boolean;
+  isCulled = false;
   readonly isTransparent: boolean;
   readonly needsOrder: boolean;
   /** If it needs order, the layer gives it one for each renderer. */
@@ -58,11 +59,12 @@ export class KindDraw {
   readonly owned: { dispose(): void }[] = [];
   private readonly givenRadius: number | undefined;
   private readonly margin: number;
+  private readonly mayBeCulled: boolean;
+  private readonly levelMeshes: Mesh[];
 
   constructor(
     readonly kind: number,
     appearance: Appearance,
-    canCull: boolean,
   ) {
     const levels = levelsOf(appearance);
     const materials = levels.flatMap(({ material }) => material);
@@ -76,19 +78,29 @@ export class KindDraw {
     this.isTransparent = materials.some(({ transparent }) => transparent);
     // Culling shuffles the instances on every frame, and blended ones are sorted instead.
     this.needsOrder = levels.length === 1 && materials.some(isBlended);
-    this.isCulled =
-      canCull &&
-      !this.needsOrder &&
-      !materials.some((material) => "wireframe" in material && material.wireframe);
+    this.mayBeCulled =
+      !this.needsOrder && !materials.some((material) => "wireframe" in material && material.wireframe);
 
-    this.meshes = this.levels.slice(0, this.isCulled ? undefined : 1).map(({ geometry, material }) =>
+    this.meshes = this.levelMeshes = this.levels.map(({ geometry, material }) =>
       // three.js would cull by the bounds of one model at the origin; only the GPU knows the poses.
-      Object.assign(new Mesh(geometry, material), { frustumCulled: false, count: FEWEST_INSTANCES }),
+      Object.assign(new Mesh(geometry, material), { frustumCulled: false }),
     );
     Object.assign(this.mesh, { name: `Class ${kind}`, castShadow, receiveShadow });
     for (const simpler of this.meshes.slice(1)) {
       forward(simpler, this.mesh, ["castShadow", "receiveShadow", "layers", "renderOrder"]);
-      this.mesh.add(simpler);
+    }
+  }
+
+  /** For each renderer, since only WebGPU culls, and VR may move a layer from one back end to the other. */
+  reset(canCull: boolean): void {
+    const wasCulled = this.isCulled;
+    this.isCulled = canCull && this.mayBeCulled;
+    this.meshes = this.levelMeshes.slice(0, this.isCulled ? undefined : 1);
+    for (const [index, mesh] of this.levelMeshes.entries()) {
+      const { geometry, material } = this.levels[index]!;
+      if (wasCulled) mesh.onBeforeRender = Mesh.prototype.onBeforeRender;
+      Object.assign(mesh, { geometry: geometry.setIndirect(null), material, count: FEWEST_INSTANCES });
+      if (index > 0) this.mesh[this.isCulled ? "add" : "remove"](mesh);
     }
   }
 

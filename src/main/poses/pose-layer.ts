@@ -66,7 +66,7 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
   }
 
   draw(kind: number, appearance: Appearance): Mesh {
-    const draw = new KindDraw(kind, appearance, this.culler !== undefined);
+    const draw = new KindDraw(kind, appearance);
     this.draws.find((other) => other.kind === kind)?.dispose();
     this.draws = [...this.draws.filter((other) => other.kind !== kind), draw];
     this.connect(draw);
@@ -84,7 +84,7 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
     this.store.flush();
     this.culler?.update(this.draws, view.camera);
 
-    const vertexBudget = (VERTEX_BUDGET * view.quality.detail) | 0;
+    const vertexBudget = ((VERTEX_BUDGET * view.quality.detail) / (view.headset === undefined ? 1 : 2)) | 0;
     for (let i = 0; i < this.draws.length; i++) {
       const draw = this.draws[i]!;
       if (!draw.isCulled) draw.drawAll(this.instanceCount(draw.kind), vertexBudget);
@@ -137,6 +137,7 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
 
   private useRenderer(renderer: WebGPURenderer): void {
     this.renderer = renderer;
+    this.culler = undefined;
     const listener = { onKindUsed: (kind: number) => this.ensureDrawn(kind), report: this.report };
     if (probe?.store !== undefined) this.store = probe.store;
     else if (backendOf(renderer) === "webgpu") {
@@ -148,6 +149,7 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
 
   /** Tells each of the draw's meshes where its instances come from. */
   private connect(draw: KindDraw): void {
+    draw.reset(this.culler !== undefined);
     const culler = draw.isCulled ? this.culler : undefined;
     const { store } = this;
     const pages = store.pagesOf(draw.kind);

@@ -10,6 +10,7 @@ export interface FrameView {
   readonly camera: Camera;
   readonly size: ViewportSize;
   readonly quality: Quality;
+  readonly headset?: { readonly eyePixels: number };
   /** The camera's position, and the scene's origin, in world coordinates. */
   readonly viewpoint: Vec3;
   readonly origin: Vec3;
@@ -25,11 +26,11 @@ export class Sight {
   /** x: pixels for a metre, a metre away. y: 1 with perspective, else 0. z: the fewest pixels that are drawn. */
   private readonly lens = uniform(new Vector3());
 
-  update({ camera, size, quality, viewpoint }: FrameView, layerOrigin: Vec3): void {
+  update({ camera, size, headset, quality, viewpoint }: FrameView, layerOrigin: Vec3): void {
     const { elements } = camera.projectionMatrix;
     const lens = this.lens.value;
     this.eye.value.subVectors(viewpoint, layerOrigin);
-    lens.x = (quality.detail * size.height * Math.abs(elements[5])) / 2;
+    lens.x = (quality.detail * (headset?.eyePixels ?? size.height) * Math.abs(elements[5])) / 2;
     lens.y = elements[15] === 0 ? 1 : 0;
     // Without perspective all are equally small, and would vanish together.
     lens.z = quality.detail * quality.minPixels * lens.y;

@@ -1,0 +1,18 @@
+import type { Runtime } from "skein3d";
+import type { Zone } from "skein3d/net";
+import { createXr, drawHeadsAndHands, type Xr } from "skein3d/xr";
+
+/** In VR a player rides its manta, and the others see its head and hands above it. */
+export function addVr(runtime: Runtime, zone: Zone): Xr {
+  drawHeadsAndHands(zone);
+  const xr = createXr(runtime, { zone });
+  const help = document.getElementById("vr-help")!;
+  help.before(xr.button);
+  xr.on("state", (state) => {
+    help.hidden = state !== "presenting";
+  });
+  xr.on("select", ({ entity }) => {
+    if (entity?.source === zone && xr.state === "presenting") void zone.play().nudge(entity.id);
+  });
+  return xr;
+}
