@@ -62,7 +62,7 @@ test("the swarm enters VR from WebGPU, another tab sees the hand move, and leavi
     await expect.poll(distance).toBeLessThan(0.12);
   }
 
-  const eyes = compareEyes(await page.screenshot({ timeout: 90_000, path: "/tmp/av1.png" }));
+  const eyes = compareEyes(await page.screenshot({ timeout: 90_000 }));
   expect(eyes.lit).toBeGreaterThan(0.8);
   expect(eyes.different).toBeGreaterThan(0.005);
 
@@ -77,6 +77,6 @@ test("the swarm enters VR from WebGPU, another tab sees the hand move, and leavi
   await expect.poll(() => page.evaluate(state)).toEqual(["ready", "webgpu", 52, 30, WIDTH]);
   await expect.poll(() => seen(HEAD)).toBeUndefined();
   await page.waitForFunction(() => runtime.renderer.info.render.calls > 0);
-  await page.screenshot({ timeout: 90_000, path: "/tmp/av2.png" });
+  await page.screenshot({ timeout: 90_000 });
   expect(complaints).toEqual([]);
 });

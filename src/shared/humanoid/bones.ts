@@ -1,8 +1,8 @@
 // Between a bone's triplet, which is a share of each axis's range, and its rotation in the standard humanoid.
 
 import { checkInteger, SkeinError } from "../errors.ts";
+import { quatToSwingTwist, swingTwistToQuat } from "../swing-twist.ts";
 import type { Quat, Vec3 } from "../vectors.ts";
-import { quatToSwingTwist, swingTwistToQuat } from "../wire/swing-twist.ts";
 import { inverseOf, multiply, normalise, Rotation } from "./quat.ts";
 import { anglesToTriplet, type Ranges, tripletToAngles } from "./ranges.ts";
 import { BONE_TABLE } from "./table.ts";

@@ -1,8 +1,8 @@
 // What the page and the net worker say about avatars.
 
 import type { ChannelBuffer } from "../channel/header.ts";
+import type { SwingTwist } from "../swing-twist.ts";
 import type { Quat, Vec3 } from "../vectors.ts";
-import type { SwingTwist } from "../wire/swing-twist.ts";
 import { TICKS_PER_SECOND } from "../zone-terms.ts";
 import type { Ranges } from "./ranges.ts";
 

@@ -1,5 +1,5 @@
+import type { SwingTwist } from "../swing-twist.ts";
 import type { Vec3 } from "../vectors.ts";
-import type { SwingTwist } from "../wire/swing-twist.ts";
 
 /** For each axis of a bone, the radians that a triplet's 1 stands for, on either side of 0. */
 export interface Ranges {

@@ -1,9 +1,9 @@
 import { SkeinError } from "../errors.ts";
+import { swingTwistToQuat } from "../swing-twist.ts";
 import type { Triple } from "../vectors.ts";
 import type { ZoneEntity } from "../zone-terms.ts";
 import type { Dialect } from "./dialects.ts";
 import { PAYLOAD_AT, PAYLOAD_WORDS, WireRecord } from "./record.ts";
-import { swingTwistToQuat } from "./swing-twist.ts";
 
 /** The record at byte `at` as plain data. For inspection and tools: it allocates. */
 export function describeRecord(dialect: Dialect, view: DataView, at: number): ZoneEntity {

@@ -1,5 +1,6 @@
 // How each dialect writes the 100-byte record: the inverse of dialects.ts.
 
+import { quatToSwingTwist } from "../swing-twist.ts";
 import type { Quat, Vec3 } from "../vectors.ts";
 import type { RecordDialectName } from "../zone-terms.ts";
 import {
@@ -18,7 +19,6 @@ import {
   XR_ANGLE_UNITS,
   XR_POSITION_UNITS,
 } from "./record.ts";
-import { quatToSwingTwist } from "./swing-twist.ts";
 
 /** One entity at one tick, in metres and seconds. A single instance is filled again and again. */
 export class EntityState {

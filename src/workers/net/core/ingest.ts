@@ -4,10 +4,10 @@ import type { PoseRow } from "../../../shared/channel/row.ts";
 import type { PoseWriter } from "../../../shared/channel/writer.ts";
 import { messageOf, SkeinError } from "../../../shared/errors.ts";
 import { headingOf } from "../../../shared/heading.ts";
+import { swingTwistToQuat } from "../../../shared/swing-twist.ts";
 import { DatagramOpener } from "../../../shared/wire/datagram.ts";
 import { badPosition } from "../../../shared/wire/describe.ts";
 import { RECORD_BYTES, TRIPLET_AT, WireRecord } from "../../../shared/wire/record.ts";
-import { swingTwistToQuat } from "../../../shared/wire/swing-twist.ts";
 import {
   ENTITY_CLASSES,
   type RecordDialectName,

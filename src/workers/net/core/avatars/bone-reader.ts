@@ -4,6 +4,7 @@ import { headingOf } from "../../../../shared/heading.ts";
 import { BONE_COUNT, RECORDS_PER_AVATAR, ROOT } from "../../../../shared/humanoid/contract.ts";
 import { Rotation } from "../../../../shared/humanoid/quat.ts";
 import { clampShare, ROOT_RANGES, tripletToAngles } from "../../../../shared/humanoid/ranges.ts";
+import { swingTwistToQuat } from "../../../../shared/swing-twist.ts";
 import { BitReader } from "../../../../shared/wire/packed/bits.ts";
 import { bodyEnd } from "../../../../shared/wire/packed/envelope.ts";
 import { SKELETONS } from "../../../../shared/wire/packed/packets.ts";
@@ -16,7 +17,6 @@ import {
   TRIPLET_ONE,
   WireRecord,
 } from "../../../../shared/wire/record.ts";
-import { swingTwistToQuat } from "../../../../shared/wire/swing-twist.ts";
 import type { Skeleton } from "./skeleton.ts";
 import type { Troupe } from "./troupe.ts";
 

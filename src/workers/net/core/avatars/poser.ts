@@ -1,7 +1,7 @@
 import { MATRIX_FLOATS, type SkeletonPlan } from "../../../../shared/humanoid/contract.ts";
 import { multiply, Rotation, turnAndAdd } from "../../../../shared/humanoid/quat.ts";
+import { swingTwistToQuat } from "../../../../shared/swing-twist.ts";
 import type { Quat, Vec3 } from "../../../../shared/vectors.ts";
-import { swingTwistToQuat } from "../../../../shared/wire/swing-twist.ts";
 import type { Skeleton } from "./skeleton.ts";
 
 const UNTURNED = new Rotation();

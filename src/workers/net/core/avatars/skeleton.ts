@@ -1,8 +1,8 @@
 import { BONE_COUNT, KEYFRAME_MS, ROOT } from "../../../../shared/humanoid/contract.ts";
 import { Rotation } from "../../../../shared/humanoid/quat.ts";
+import type { SwingTwist } from "../../../../shared/swing-twist.ts";
 import type { Quat, Vec3 } from "../../../../shared/vectors.ts";
 import { AXIS_COUNT } from "../../../../shared/wire/packed/skeletons.ts";
-import type { SwingTwist } from "../../../../shared/wire/swing-twist.ts";
 import { ticksBetween } from "../entity-clocks.ts";
 import { LONGEST_BLEND_METRES } from "../roster.ts";
 import { Track } from "./track.ts";

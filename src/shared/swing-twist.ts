@@ -1,6 +1,6 @@
 // `xr-grid` rotations: a twist about X, then a swing by the rotation vector (0, y, z).
 
-import type { Quat } from "../vectors.ts";
+import type { Quat } from "./vectors.ts";
 
 export interface SwingTwist {
   swingY: number;
