@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { bakeAnimations, createAnimator } from "../../src/main/animation/index.ts";
 import { entity } from "../../src/main/index.ts";
 import { makeArm } from "../support/arm.js";
-import { loseGpu } from "./scene-stage.js";
+import { loseGpu } from "../support/lose-gpu.js";
 import { BACKENDS, isGreen, openStage } from "./stage.js";
 
 const near = (x, y) => ({ x: expect.closeTo(x, 0.6), y: expect.closeTo(y, 0.6) });

@@ -2,7 +2,7 @@ import { mrt, output, pass, positionLocal, vec3, vec4, velocity } from "three/ts
 import * as THREE from "three/webgpu";
 import { describe, expect, test, vi } from "vitest";
 import { entity } from "../../src/main/index.ts";
-import { loseGpu } from "./lose-gpu.js";
+import { loseGpu } from "../support/lose-gpu.js";
 import { BACKENDS, isGreen, isRed, noticeOnPage, openStage, square } from "./stage.js";
 
 describe.each(BACKENDS)("drawing on %s", (backend) => {
@@ -196,12 +196,12 @@ describe.each(BACKENDS)("drawing on %s", (backend) => {
     const row = { x: -0.05, y: 2, width: 10.9, height: 1 };
     expect((await shoot()).box()).toEqual(row);
 
-    const restored = new Promise((resolve) => runtime.on("renderer", resolve));
-    await loseGpu(runtime);
     const lost = runtime.renderer;
-    runtime.start();
-    await restored;
-    expect(lost === runtime.renderer || lost.getAnimationLoop() === null).toBe(true);
+    await loseGpu(runtime, () => {
+      expect(noticeOnPage("gpu-lost")).toContain("The GPU was lost");
+      runtime.start();
+    });
+    expect(lost.getAnimationLoop()).toBe(null);
     runtime.stop();
     expect((await shoot()).box()).toEqual(row);
     expect([errors.map(({ code }) => code), noticeOnPage("gpu-lost")]).toEqual([["gpu-lost"], undefined]);

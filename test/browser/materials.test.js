@@ -18,8 +18,9 @@ import {
 } from "three/webgpu";
 import { describe, expect, test } from "vitest";
 import { autoInstance, createDebugLines, manageLights } from "../../src/main/scene/index.ts";
+import { loseGpu } from "../support/lose-gpu.js";
 import { seededRandom } from "../support/random.js";
-import { addWall, differences, loseGpu, place } from "./scene-stage.js";
+import { addWall, differences, place } from "./scene-stage.js";
 import { BACKENDS, openStage, square } from "./stage.js";
 
 /** Two texels side by side: left and right in UV0, and bottom and top in the card's UV1. */

@@ -35,23 +35,3 @@ export function differences({ image: a }, { image: b }, { tolerance = 2, shift =
   }
   return count;
 }
-
-/** Loses the context or device, and waits for the next renderer. */
-export async function loseGpu(runtime) {
-  const restored = new Promise((resolve) => runtime.on("renderer", resolve));
-  const lost = new Promise((resolve) => runtime.on("error", resolve));
-  const { backend } = runtime.renderer;
-  if (runtime.backend === "webgl2") {
-    const context = backend.gl.getExtension("WEBGL_lose_context");
-    context.loseContext();
-    await lost;
-    // The browser restores nothing until the event has been handled.
-    await new Promise(requestAnimationFrame);
-    context.restoreContext();
-  } else {
-    // A page can only destroy its device, which three.js takes for an orderly end.
-    backend.device.destroy();
-    runtime.renderer.onDeviceLost({ api: "WebGPU", message: "destroyed by the test" });
-  }
-  await restored;
-}

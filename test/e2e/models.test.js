@@ -117,16 +117,7 @@ describe.for(["webgpu", "webgl2"])("on %s", (backend) => {
       );
       const before = await coloursAt(...corners);
 
-      const replaced = new Promise((resolve) => runtime.on("renderer", resolve));
-      const { gl, device } = runtime.renderer.backend;
-      const context = gl?.getExtension("WEBGL_lose_context");
-      runtime.on("error", () => setTimeout(() => context?.restoreContext()));
-      if (context) context.loseContext();
-      else {
-        device.destroy();
-        runtime.renderer.onDeviceLost({ api: "WebGPU", message: "unplugged" });
-      }
-      await replaced;
+      await loseGpu(runtime);
       const after = await coloursAt(...corners);
 
       const loaded = inUse();

@@ -8,6 +8,7 @@ import { gltf } from "skein3d/models/gltf";
 import { ktx2 } from "skein3d/models/ktx2";
 import { meshopt } from "skein3d/models/meshopt";
 import * as THREE from "three/webgpu";
+import { loseGpu } from "../../support/lose-gpu.js";
 
 const SIDE = 64;
 
@@ -45,4 +46,4 @@ const outcomeOf = (promise) =>
     ({ code, message }) => `${code}: ${message}`,
   );
 
-Object.assign(globalThis, { THREE, gltf, openStage, workers, outcomeOf });
+Object.assign(globalThis, { THREE, gltf, loseGpu, openStage, workers, outcomeOf });
