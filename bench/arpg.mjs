@@ -11,7 +11,7 @@ export default function ({ quick, only = "" }) {
   const { backends, horde, seconds, viewport } = quick ? QUICK : FULL;
   return withPage("bench/arpg/page.js", async ({ browser, open, files }) => {
     const read = (name) => readFile(`examples/arpg/${name}`);
-    for (const name of ["style.css", "crypt.nav"]) files.set(name, await read(name));
+    for (const name of ["style.css", "crypt.nav", "guard.jsonld"]) files.set(name, await read(name));
     files.set("game.html", `${await read("index.html")}`.replace("./main.ts", "./page.js"));
     files.set("index.html", "<!doctype html><link rel=icon href=data:,>");
 

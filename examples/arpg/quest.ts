@@ -66,7 +66,7 @@ export class Quest {
       [
         this.errand(
           () => guard.hint,
-          guard.goal,
+          guard.actor.position,
           () => mechanisms.gate.isOpen,
         ),
       ],
