@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { importSource } from "./scripts/import-source.mjs";
+import { addWorkerStarters } from "./scripts/worker-starters.mjs";
 
 process.chdir(dirname(fileURLToPath(import.meta.url)));
 const { bundlePage } = await importSource("src/cli/bundler/bundle.ts");
@@ -73,7 +74,8 @@ const deno = {
 const probe = { entryPoints: { "load-probe": "src/main/load/probe.ts" }, format: "iife", sourcemap: false };
 
 async function bundleForBrowser() {
-  const { files, warnings } = await bundlePage(browser);
+  const { files, workers, warnings } = await bundlePage(browser);
+  await addWorkerStarters({ files, workers });
   for (const warning of warnings) console.error(warning);
   return [...files].map(([name, contents]) => ({ path: join(process.cwd(), "dist", name), contents }));
 }

@@ -3,9 +3,11 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { packageFile } from "../server/package-files.ts";
 import { bakeCommand } from "./commands/bake.ts";
+import { buildCommand } from "./commands/build.ts";
 import { decodeCommand } from "./commands/decode.ts";
 import { devCommand } from "./commands/dev.ts";
 import { guestCommand } from "./commands/guest.ts";
+import { initCommand } from "./commands/init.ts";
 import { loadCommand } from "./commands/load.ts";
 import { observeCommand } from "./commands/observe.ts";
 import { pathCommand } from "./commands/path.ts";
@@ -20,7 +22,9 @@ import { EXIT_BAD_INPUT, printFailure } from "./output.ts";
 
 // A command's file only declares it. Each loads its heavy parts when it runs, so that the others start quickly.
 const commands = [
+  initCommand(),
   devCommand(),
+  buildCommand(),
   zoneCommand(),
   observeCommand(),
   profileCommand(),

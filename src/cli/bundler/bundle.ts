@@ -1,6 +1,7 @@
 import { basename, extname, relative, resolve, sep } from "node:path";
 import { type BuildFailure, type BuildOptions, build, formatMessages, type Metafile } from "esbuild";
 import { SkeinError } from "../../shared/errors.ts";
+import { ownPackages } from "./own-packages.ts";
 import { type WorkerFiles, workerPlugin } from "./worker-plugin.ts";
 
 export interface Bundle {
@@ -13,7 +14,7 @@ export interface Bundle {
   warnings: string[];
 }
 
-/** esbuild's options, with one entry or several. `external` does not apply to workers. */
+/** esbuild's options, with one entry or several. `external` and `banner` do not apply to workers. */
 export interface BundleOptions extends Omit<BuildOptions, "entryPoints" | "write" | "metafile"> {
   /** A script, or scripts by the names of their outputs. `main.ts` alone becomes `main.js`. */
   entry: string | Record<string, string>;
@@ -35,12 +36,14 @@ export async function bundlePage({ entry, plugins = [], ...options }: BundleOpti
       target: "es2023",
       sourcemap: true,
       logLevel: "silent",
+      // "skein" makes the package start its workers by file, which this bundler follows.
+      conditions: ["skein", "module"],
       loader: Object.fromEntries(ASSET_TYPES.map((type) => [`.${type}`, "file"])),
       ...options,
       ...overrides,
       entryPoints,
       outdir,
-      plugins: [...plugins, workerPlugin(workerFiles)],
+      plugins: [...plugins, ownPackages, workerPlugin(workerFiles)],
       write: false,
       metafile: true,
     }).catch(throwBuildFailure);
@@ -53,9 +56,11 @@ export async function bundlePage({ entry, plugins = [], ...options }: BundleOpti
 
   const metafile = await run(typeof entry === "string" ? { [stemOf(entry)]: entry } : entry, {});
   const workers = new Map<string, Metafile>();
-  // A worker may start workers of its own; the loop sees those that are added while it runs.
-  for (const [source, name] of workerFiles) {
-    workers.set(name, await run({ [stemOf(name)]: source }, { splitting: false, external: [] }));
+  // A worker may start workers of its own, and one whose start was shaken out is left out.
+  const isDue = ([, name]: [string, string]) => !workers.has(name) && isNamedIn(files, `./${name}`);
+  for (let due = [...workerFiles].find(isDue); due; due = [...workerFiles].find(isDue)) {
+    const [source, name] = due;
+    workers.set(name, await run({ [stemOf(name)]: source }, { splitting: false, external: [], banner: {} }));
   }
   return { files, metafile, workers, warnings };
 }
@@ -65,6 +70,13 @@ export function sourcesOf(bundle: Bundle): string[] {
   return [bundle.metafile, ...bundle.workers.values()]
     .flatMap((metafile) => Object.keys(metafile.inputs))
     .map((input) => resolve(input));
+}
+
+function isNamedIn(files: Bundle["files"], text: string): boolean {
+  return [...files].some(
+    ([path, { buffer, byteOffset, length }]) =>
+      path.endsWith(".js") && Buffer.from(buffer, byteOffset, length).includes(text),
+  );
 }
 
 function stemOf(path: string): string {

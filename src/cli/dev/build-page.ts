@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { basename, extname, join } from "node:path";
 import { packageFile } from "../../server/package-files.ts";
-import { bundlePage, sourcesOf } from "../bundler/bundle.ts";
+import { type BundleOptions, bundlePage, sourcesOf } from "../bundler/bundle.ts";
 import type { Entry } from "./entry.ts";
 import { appendToBody, moduleScript, replaceModuleScripts } from "./html.ts";
 
@@ -25,6 +25,7 @@ export type Companions = Record<string, string>;
 export async function buildPage(
   { kind, file, folder }: Entry,
   companions: Companions = {},
+  options: Pick<BundleOptions, "minify" | "sourcemap" | "banner"> = {},
 ): Promise<BuiltPage> {
   const html =
     kind === "html"
@@ -40,12 +41,17 @@ export async function buildPage(
   });
   const entry = Object.fromEntries([...outputNames].map(([path, name]) => [name, join(folder, path)]));
   // Split, so that what a page imports only on demand, such as an engine, is fetched only then.
-  const bundle = await bundlePage({ entry: { ...entry, ...companions }, outdir: folder, splitting: true });
+  const bundle = await bundlePage({
+    ...options,
+    entry: { ...entry, ...companions },
+    outdir: folder,
+    splitting: true,
+  });
 
   return {
     html: replaceModuleScripts(html, (path) => {
       const name = outputNames.get(path)!;
-      const url = `/${encodeURIComponent(name)}`;
+      const url = `./${encodeURIComponent(name)}`;
       const styles = bundle.files.has(`${name}.css`) ? `<link rel="stylesheet" href="${url}.css">` : "";
       return styles + moduleScript(`${url}.js`);
     }),

@@ -1,0 +1,23 @@
+import { Command } from "commander";
+import { examples, jsonOption } from "../options.ts";
+import { printResult } from "../output.ts";
+
+export function initCommand(): Command {
+  return new Command("init")
+    .description("start a game: a page that draws a live zone")
+    .argument("<folder>", "where to write it; no file there is overwritten")
+    .addOption(jsonOption())
+    .addHelpText("after", examples("skein init my-game", "skein init ."))
+    .action(init);
+}
+
+async function init(folder: string, { json }: { json?: boolean }): Promise<void> {
+  const { writeProject } = await import("../init/project.ts");
+  const files = await writeProject(folder);
+  const enter = folder === "." ? [] : [`cd ${/^[\w./-]+$/.test(folder) ? folder : JSON.stringify(folder)}`];
+  const install = files.includes("package.json") ? ["npm install"] : [];
+  printResult({ files }, json, () => [
+    `Wrote ${files.join(", ")}. To run it:`,
+    ...[...enter, ...install, "npx skein dev"].map((line) => `  ${line}`),
+  ]);
+}
