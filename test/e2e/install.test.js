@@ -25,7 +25,8 @@ let zone;
 
 function install() {
   const packed = execFileSync("npm", ["pack", "--dry-run", "--json", "--ignore-scripts"], { stdio: "pipe" });
-  for (const { path } of JSON.parse(packed)[0].files) fs.cpSync(path, join(root, "node_modules/skein3d", path));
+  for (const { path } of JSON.parse(packed)[0].files)
+    fs.cpSync(path, join(root, "node_modules/skein3d", path));
   const { dependencies, peerDependencies } = JSON.parse(fs.readFileSync("package.json"));
   for (const name of Object.keys({ ...dependencies, ...peerDependencies })) {
     const link = join(root, "node_modules", name);
@@ -72,7 +73,10 @@ async function host(folder, headers = ISOLATION_HEADERS) {
 async function expectAnswers(url) {
   const page = await newPage();
   await page.goto(`${url}?zone=${zone.websocket}`);
-  const answers = await page.waitForFunction(() => globalThis.answers, null, { polling: 100, timeout: 90_000 });
+  const answers = await page.waitForFunction(() => globalThis.answers, null, {
+    polling: 100,
+    timeout: 90_000,
+  });
   expect(await answers.jsonValue()).toEqual({
     transport: "websocket",
     ray: 4,
@@ -84,7 +88,9 @@ async function expectAnswers(url) {
 
 test("skein init and dev give a live zone", async () => {
   expect(await skein("init", "starter").exited).toBe(0);
-  const { output } = skein(..."dev starter --port 0 --entities 7 --no-webtransport --no-open --json".split(" "));
+  const { output } = skein(
+    ..."dev starter --port 0 --entities 7 --no-webtransport --no-open --json".split(" "),
+  );
   const { url } = await eventually(() => JSON.parse(output.lines[0]));
   const page = await newPage();
   await page.goto(url);

@@ -72,7 +72,9 @@ test.each(Object.entries(FEATURES))("a game with %s carries only its own parts",
   const workers = [...bundle.workers.keys()].map((name) => `${name} ${kilobytes(bundle.files.get(name))}`);
   report.push(`| ${feature} | ${kilobytes(bundle.files.get("game.js"))} | ${workers.join(", ")} |`);
   const sources = sourcesIn(bundle);
-  const found = Object.keys(HEAVY_PARTS).filter((part) => sources.some((path) => HEAVY_PARTS[part].test(path)));
+  const found = Object.keys(HEAVY_PARTS).filter((part) =>
+    sources.some((path) => HEAVY_PARTS[part].test(path)),
+  );
   expect(sources).toContain("../src/main/runtime.ts");
   expect(found).toEqual(parts);
 });

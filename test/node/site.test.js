@@ -19,7 +19,10 @@ test("init writes a project, keeps a project's own files, and never overwrites a
 
   expect((await run(cwd, "init", "old")).files).not.toContain("package.json");
   writeFileSync(join(cwd, "old/main.ts"), "mine");
-  expect(await run(cwd, "init", "old")).toMatchObject({ code: 2, stderr: expect.stringContaining("is there already") });
+  expect(await run(cwd, "init", "old")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("is there already"),
+  });
   expect([read(cwd, "old/package.json"), read(cwd, "old/main.ts")]).toEqual(["{}", "mine"]);
 });
 

@@ -3,6 +3,7 @@ import { SkeinError } from "../../shared/errors.ts";
 import type { SkeletonPlan } from "../../shared/humanoid/contract.ts";
 import { type Joint, Rig } from "../animation/rig.ts";
 import { JOINTS, WEIGHTS } from "../animation/skinning.ts";
+import { runAtOnce } from "../pacer.ts";
 import { type BoneMap, findBones, nodesOf } from "./bone-map.ts";
 import { facingOf, planSkeleton } from "./plan.ts";
 
@@ -35,7 +36,8 @@ export function fitHumanoid(model: Humanoid): FittedHumanoid {
   const places = bones.map((node) => node?.getWorldPosition(new Vector3()));
   const facing = facingOf(places);
 
-  const shapes = [rig.merge(), ...(model.levels ?? []).map((level) => rig.merge(level?.scene ?? null))];
+  const merges = [rig.merge(), ...(model.levels ?? []).map((level) => rig.merge(level?.scene ?? null))];
+  const shapes = merges.map(runAtOnce);
   for (const { geometry } of shapes) settle(geometry, rig.joints);
   const { geometry } = shapes[0]!;
   geometry.computeBoundingBox();
