@@ -6,6 +6,7 @@ import { type InterleavedBuffer, StorageBufferAttribute, type WebGPURenderer } f
 interface BackendInternals {
   device: GPUDevice;
   gl: WebGL2RenderingContext;
+  state: { drawBuffers(context: object, framebuffer: WebGLFramebuffer | null): void };
   createAttribute(attribute: object): void;
   get(attribute: object): { buffer?: GPUBuffer; bufferGPU?: WebGLBuffer };
 }
@@ -32,4 +33,13 @@ export function glBufferFor(renderer: WebGPURenderer, data: InterleavedBuffer): 
 /** Interleaved buffers have no `dispose`, and the renderer's books would keep what drew with this one. */
 export function releaseAttribute(renderer: WebGPURenderer, data: InterleavedBuffer): void {
   (renderer as unknown as { _attributes: { delete(attribute: object): void } })._attributes.delete(data);
+}
+
+/** WebXR emulators give the canvas's own framebuffer, which is null, and three.js would use that as a weak key. */
+export function allowNullFramebuffer(renderer: WebGPURenderer): void {
+  const { state } = internalsOf(renderer);
+  const { drawBuffers } = Object.getPrototypeOf(state) as typeof state;
+  state.drawBuffers = (context, framebuffer) => {
+    if (framebuffer !== null) drawBuffers.call(state, context, framebuffer);
+  };
 }

@@ -1,4 +1,5 @@
 import type { Camera, PerspectiveCamera } from "three/webgpu";
+import { allowNullFramebuffer } from "../gpu/internals.ts";
 import { QualityGovernor } from "../quality.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Headset } from "../runtime-types.ts";
@@ -41,6 +42,7 @@ export class Presentation implements Headset {
     const { renderer } = runtime;
     this.former = { camera: runtime.camera, isEnabled: renderer.xr.enabled };
     if (renderer.getAnimationLoop() === null) runtime.start();
+    if (runtime.backend === "webgl2") allowNullFramebuffer(renderer);
     renderer.xr.enabled = true;
     renderer.xr.setReferenceSpaceType("local-floor");
     await renderer.xr.setSession(session);
