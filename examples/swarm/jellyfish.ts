@@ -23,6 +23,7 @@ import {
   Float32BufferAttribute,
   LatheGeometry,
   MeshBasicNodeMaterial,
+  type Node,
   PlaneGeometry,
   SplineCurve,
   Vector2,
@@ -68,7 +69,8 @@ function withReach(part: BufferGeometry, reachOf: (v: number) => number, phase =
   return part.setAttribute("reach", new Float32BufferAttribute(values.flat(), 2));
 }
 
-export function jellyfishMaterial(): MeshBasicNodeMaterial {
+/** Without `ownTint`, each school has a colour. */
+export function jellyfishMaterial(ownTint?: Node<"vec3">): MeshBasicNodeMaterial {
   const id = entity.data.x;
   const [reach, strandPhase] = [attribute("reach", "vec2").x, attribute("reach", "vec2").y];
   const beat = time.mul(mix(2.2, 3.4, hash(id))).add(hash(id.add(1)).mul(TURN));
@@ -94,7 +96,7 @@ export function jellyfishMaterial(): MeshBasicNodeMaterial {
     .fract();
   const cool = mix(color(0x12e0ff), color(0x3f5bff), smoothstep(0.1, 0.3, hue));
   const warm = mix(color(0xff3fb4), color(0xff8a3a), smoothstep(0.72, 0.9, hue));
-  const tint = mix(cool, warm, smoothstep(0.35, 0.62, hue)).toVertexStage();
+  const tint = (ownTint ?? mix(cool, warm, smoothstep(0.35, 0.62, hue))).toVertexStage();
 
   const edge = normalView.dot(positionViewDirection).abs().oneMinus().pow(2);
   const ribs = sin(uv().x.mul(8 * TURN))

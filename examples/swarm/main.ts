@@ -3,6 +3,7 @@ import { drawAvatars } from "skein3d/avatars";
 import { connectZone } from "skein3d/net";
 import { addCameras } from "./cameras.ts";
 import { addCreatures } from "./creatures.ts";
+import { addLanterns } from "./lanterns/index.ts";
 import { addPanel } from "./panel.ts";
 import { addSea } from "./sea.ts";
 import { addVr } from "./vr.ts";
@@ -34,3 +35,4 @@ if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtim
 
 // For the browser's console.
 Object.assign(globalThis, { runtime, zone, avatars, xr });
+Object.assign(globalThis, { lanterns: await addLanterns(runtime) });
