@@ -252,6 +252,21 @@ describe.each(["webgpu", "webgl2"])("on %s", (backend) => {
     expect((await show({ groups: [group(20, [placed(2)])] })).box()).toEqual([32, 24, 48, 40]);
   });
 
+  test("a mesh that is replaced by one of its size takes the new shape", async () => {
+    const groups = [group(21, [placed()], { indexCount: 3 })];
+    await show({ resources: { meshes: [square(21)] }, groups });
+    const upperLeft = square(21, { half: 4, indices: [0, 2, 3, 0, 1, 2] });
+    const { at } = await show({ resources: { meshes: [upperLeft] }, groups });
+    expect([at(22, 22), at(42, 42)]).toEqual([RED, BLACK]);
+  });
+
+  test("viewports and groups that are empty, and transforms that are not numbers, draw nothing", async () => {
+    const groups = [group(7, []), group(7, [placed(Number.NaN), placed(1 / 0), placed()])];
+    for (const viewports of [[], [viewport({ rect: [0, 0, 0, 0] })]])
+      expect((await show({ viewports, groups })).box()).toBeNull();
+    expect((await show({ groups })).box()).toEqual([28, 28, 36, 36]);
+  });
+
   test("replaced and removed resources are freed", async () => {
     const memory = () => page.evaluate(() => ({ ...runtime.renderer.info.memory }));
     const replace = (size) => {
@@ -308,29 +323,33 @@ describe.each(["webgpu", "webgl2"])("on %s", (backend) => {
     ]);
   });
 
+  test("after a lost GPU, meshes, textures, materials and bloom are back without being sent again", async () => {
+    const textures = [texture(40, 1, 1, [[...GREEN, 255]])];
+    const resources = { meshes: [square(40)], textures, materials: [material([2, 2, 2], { texture: 40 })] };
+    const at = (x) => ({ groups: [group(40, [placed(x)])], bloom: { threshold: 1, intensity: 1 } });
+    const before = await show({ resources, ...at(0) });
+    await page.exposeFunction("sendMeanwhile", () => send(at(4)));
+    await page.evaluate(async () => {
+      let sent;
+      await loseGpu(runtime, () => {
+        sent = sendMeanwhile();
+      });
+      await sent;
+    });
+    expect((await look()).at(48, 32)).toEqual(GREEN);
+    const after = await show(at(0));
+    expect(before.at(40, 32)[1]).toBeGreaterThan(20);
+    expect([after.box(), after.at(40, 32)]).toEqual([before.box(), before.at(40, 32)]);
+  });
+
   test("the picture outlasts the streamer and the GPU, and a new streamer starts afresh", async () => {
-    await show({ groups: [group(7, [placed()])] });
+    await show({ resources: { materials: PLAIN }, groups: [group(7, [placed()])] });
     await streamer.close();
     await page.waitForFunction(() => stream.status.state === "reconnecting");
     const greeting = [
       frameBytes({ id: 1, resources: { meshes: [square(1)] }, groups: [group(1, [placed(4)])] }),
     ];
-    await page.evaluate(async () => {
-      const restored = new Promise((resolve) => runtime.on("renderer", resolve));
-      const { device, gl } = runtime.renderer.backend;
-      if (device) {
-        // three.js takes a destroyed device for an orderly end.
-        device.destroy();
-        runtime.renderer.onDeviceLost({ api: "WebGPU", message: "a test" });
-      } else {
-        const extension = gl.getExtension("WEBGL_lose_context");
-        runtime.canvas.addEventListener("webglcontextlost", () =>
-          setTimeout(() => extension.restoreContext(), 100),
-        );
-        extension.loseContext();
-      }
-      await restored;
-    });
+    await page.evaluate(() => loseGpu(runtime));
     expect((await look()).at(32, 32)).toEqual(RED);
 
     streamer = await startPlainStreamer({ port: streamer.port, greeting });

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { deserializeFrame, serializeFrame } from "../../src/shared/stream/index.ts";
@@ -43,7 +44,7 @@ function rejection(bytes, layouts) {
 
 const patched = (at, word) => Buffer.concat([WHOLE.subarray(0, at), word, WHOLE.subarray(at + 4)]);
 
-test("a frame built by hand is read in full, at any alignment, and written back byte for byte", () => {
+test("a frame built number by number is read in full, at any alignment, and written back byte for byte", () => {
   for (const bytes of [WHOLE, new Uint8Array([0, ...WHOLE]).subarray(1), new Uint8Array(WHOLE).buffer]) {
     const frame = deserializeFrame(bytes);
     expect(frame).toMatchObject({
@@ -69,6 +70,48 @@ test("a frame built by hand is read in full, at any alignment, and written back 
     expect(Buffer.from(serializeFrame(frame))).toEqual(WHOLE);
   }
   expect(serializeFrame({ id: 0, viewports: [] })).toEqual(new Uint8Array(20));
+});
+
+test("the stored frame means what it did, and is written back byte for byte", () => {
+  const bytes = readFileSync("test/fixtures/scene-v1.frame");
+  const frame = deserializeFrame(bytes);
+  const { id, viewports, resources, lights, groups, bloom } = frame;
+  expect([id, bloom]).toEqual([1, { enabled: true, threshold: 4, intensity: 0.75, softKnee: 0.25 }]);
+  expect(viewports).toMatchObject([
+    { x: 0, y: 0, width: 64, height: 64, projection: new Float32Array(PERSPECTIVE.flat()) },
+    { x: 64, y: 0, width: 36, height: 36, view: new Float32Array(placed(4, 0, -8).flat()) },
+  ]);
+  expect([...resources.meshes[0].vertices.subarray(8, 16)]).toEqual([1, -1, 0, 0, 0, 1, 1, 0]);
+  expect(resources.textures).toEqual([{ id: 3, width: 1, height: 1, pixels: Uint8Array.of(0, 255, 0, 255) }]);
+  expect(resources.materials[3]).toEqual({
+    color: [0.125, 0.25, 0.375],
+    opacity: 0.5,
+    emissive: [1, 2, 3],
+    metalness: 0.625,
+    roughness: 0.75,
+    texture: -1,
+    unlit: 0,
+    uvScale: [4, 5],
+    uvOffset: [6, 7],
+  });
+  expect(lights.map(({ type }) => type)).toEqual(["directional", "point", "spot", "ambient", "hemisphere"]);
+  expect(lights[2]).toEqual({
+    type: "spot",
+    position: [1, 2, 3],
+    direction: [0, 0, -1],
+    range: 9,
+    color: [4, 5, 6],
+    intensity: 7,
+    innerAngle: 0.25,
+    outerAngle: 0.5,
+    decay: 2,
+  });
+  expect(groups.map(({ pass, materials, transforms }) => [pass, ...materials, transforms[3]])).toEqual([
+    ["opaque", 0, -4],
+    ["double-sided", 1, 0],
+    ["transparent", 2, 4],
+  ]);
+  expect(Buffer.from(serializeFrame(frame))).toEqual(bytes);
 });
 
 describe("a bad frame is rejected with its section and offset", () => {

@@ -153,6 +153,22 @@ test("a frame that draws what is not there, or passes the limit of memory, chang
   expect(rig.client.stats).toMatchObject({ frames: 4, rejected: 10, resourceBytes: 14_160 });
 });
 
+test("what a rejected frame should have brought is blamed on it, and a flood of faults is cut off", async () => {
+  const rig = await openRig();
+  const groups = [group(1, [placed()])];
+  rig.send({ resources: { meshes: [square(1)], materials: [material([1, 1, 1]).subarray(0, 32)] }, groups });
+  rig.send({ groups });
+  expect(rig.warnings).toEqual([
+    expect.stringContaining("a material of 32 bytes"),
+    expect.stringMatching(/mesh 1 is unknown.*an earlier frame.*a material of 32 bytes/),
+  ]);
+  for (let mesh = 2; mesh < 100; mesh++) rig.send({ groups: [group(mesh, [placed()])] });
+  expect([rig.warnings.length, rig.client.stats.rejected]).toEqual([16, 100]);
+  rig.now += 1000;
+  rig.send({ groups });
+  expect(rig.warnings).toHaveLength(17);
+});
+
 test("the page's draws do not grow with the instances, and transparent ones are sorted for each view", async () => {
   const rig = await openRig();
   const resources = { meshes: [square(1), square(2)] };

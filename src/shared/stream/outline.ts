@@ -43,6 +43,9 @@ export function badFrame(section: string, offset: number, cause: string, fix = F
   );
 }
 
+/** By its header alone, for a frame that cannot be read. */
+export const claimsResources = (bytes: Uint8Array): boolean => ((bytes[4] ?? 0) & HAS_RESOURCES) !== 0;
+
 /** Thrown inside this file only: a guess that fails must cost less than an `Error` does. */
 class Flaw {
   constructor(

@@ -3,8 +3,9 @@
 import { Color } from "three/webgpu";
 import { createRuntime } from "../../../src/main/index.ts";
 import { connectStream } from "../../../src/main/stream/index.ts";
+import { loseGpu } from "../../support/lose-gpu.js";
 
-globalThis.errors = [];
+Object.assign(globalThis, { errors: [], loseGpu });
 
 globalThis.start = async (backend, url) => {
   const canvas = document.querySelector("canvas");

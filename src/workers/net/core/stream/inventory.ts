@@ -65,6 +65,8 @@ class Shelf<Item extends { id: number }> {
 /** The resources that one connection has sent. */
 export class Inventory {
   bytes = 0;
+  /** Why a frame with resources was rejected. Senders send them once, so it explains the faults that follow. */
+  firstRefusal: string | undefined;
   private readonly meshes = new Shelf<FrameMesh>(
     ({ vertices, indices }) => vertices.byteLength + indices.byteLength,
   );
@@ -130,7 +132,10 @@ export class Inventory {
     sent: Map<number, FrameMesh>,
     materialCount: number,
   ) {
-    const sendFirst = "Send resources to each new client, in or before the first frame that draws them.";
+    const sendFirst =
+      this.firstRefusal === undefined
+        ? "Send resources to each new client, in or before the first frame that draws them."
+        : `It may have been among the resources of an earlier frame: ${this.firstRefusal}`;
     for (const [index, { mesh, indexCount, materials }] of groups.entries()) {
       const at = outline.groups[index]!;
       const indices = sent.get(mesh)?.indices.length ?? this.meshes.known.get(mesh)?.indexCount;

@@ -6,6 +6,7 @@ import type { StreamNotice, StreamSettings, StreamStats } from "../../../../shar
 import { readFrame } from "../../../../shared/stream/deserialize.ts";
 import { encodeInput, type StreamInput } from "../../../../shared/stream/input.ts";
 import { type Codecs, codecsFor } from "../../../../shared/stream/layouts.ts";
+import { claimsResources } from "../../../../shared/stream/outline.ts";
 import { Head, wholeRows } from "../../../../shared/stream/packed-frame.ts";
 import type { SceneFrame } from "../../../../shared/stream/terms.ts";
 import { allocateTripleBuffer, TripleWriter } from "../../../../shared/stream/triple-buffer.ts";
@@ -15,7 +16,8 @@ import type { NetHost } from "../host.ts";
 import { Inventory } from "./inventory.ts";
 import { FramePacker, tooManyDraws } from "./packer.ts";
 
-/** A sender that is wrong is wrong on every frame. */
+/** A sender that is wrong is wrong on every frame, so only the first few different faults are told at once. */
+const PROMPT_COMPLAINTS = 16;
 const COMPLAINT_EVERY_MS = 1000;
 
 export interface Handover {
@@ -36,6 +38,7 @@ export class StreamClient {
   private isPublishDue = false;
   private version: number;
   private isDeliveryOut = false;
+  private readonly complaints = new Set<string>();
   private complainedAt = Number.NEGATIVE_INFINITY;
 
   constructor(
@@ -95,6 +98,7 @@ export class StreamClient {
     } catch (error) {
       if (!(error instanceof SkeinError)) throw error;
       stats.rejected++;
+      if (claimsResources(bytes)) this.inventory.firstRefusal ??= error.message;
       this.complain(error);
       return;
     }
@@ -112,7 +116,9 @@ export class StreamClient {
   }
 
   private complain(error: SkeinError): void {
-    if (this.host.now() - this.complainedAt < COMPLAINT_EVERY_MS) return;
+    const { complaints } = this;
+    if (complaints.size < PROMPT_COMPLAINTS && !complaints.has(error.message)) complaints.add(error.message);
+    else if (this.host.now() - this.complainedAt < COMPLAINT_EVERY_MS) return;
     this.complainedAt = this.host.now();
     this.notify({ type: "warning", error: packError(error) });
   }
