@@ -14,21 +14,20 @@ const { openBarePage } = await importSource("src/cli/browser/bare-page.ts");
 
 const INSTANCE_BYTES = 68;
 const ROUNDS = 2;
-const ROUND_SECONDS = 0.6;
+const ROUND_SECONDS = 0.75;
 const CASE_LIMIT_MS = 40_000;
 
 export default async function ({ quick, only = "" }) {
-  const [few, many] = quick ? [1000, 3000] : [10_000, 50_000];
-  const pair = (count) => [
+  const count = quick ? 500 : 10_000;
+  const pair = [
     { name: `${count}, webgpu`, count },
     { name: `${count}, in the page`, count, isInPage: true },
   ];
   const cases = [
-    [compare, pair(few)],
+    [compare, pair],
     [slowClient, [{ name: "10000, slow client", count: 10_000 }]],
-    [compare, [{ name: `${few}, webgl2`, count: few, backend: "webgl2" }]],
-    [compare, [{ name: `${few}, two views, glass and bloom`, count: few, isRich: true }]],
-    [compare, pair(many)],
+    [compare, [{ name: `${count}, webgl2`, count, backend: "webgl2" }]],
+    [compare, [{ name: `${count}, two views, glass and bloom`, count, isRich: true }]],
   ].filter(([, works]) => works.some(({ name }) => name.includes(only)));
 
   const child = fork(new URL("stream/sender.mjs", import.meta.url), { execArgv: ["--expose-gc"] });
@@ -48,15 +47,10 @@ export default async function ({ quick, only = "" }) {
       rows.push(...(await Promise.race([measure(works, sender, openPage), tooLong]).catch(failure)));
       await Promise.all([sender.pause(), ...pages.map((page) => page.close())]);
     }
-    const ratio = (count, figure) => {
-      const [skein, inPage] = pair(count).map(
-        (work) => rows.find(({ name }) => name === work.name)?.[figure],
-      );
-      return skein && inPage && inPage / skein;
-    };
+    const [skein, inPage] = pair.map((work) => rows.find(({ name }) => name === work.name)?.threadMs);
     return {
       rows,
-      ratios: { inPageOverSkein: ratio(few, "threadMs"), inPageOverSkeinWithMany: ratio(many, "threadMs") },
+      ratios: { inPageOverSkein: skein && inPage && inPage / skein },
       hardware: await describeGpu(browser, await open(TINY)),
       failed: rows.some(({ error, litShare }) => error !== undefined || litShare === 0),
     };
