@@ -86,7 +86,7 @@ test.each([1, 2, 3])(
       if (slot === undefined) return;
       expect(rig.inbox.shown.id).toBeGreaterThan(shown);
       shown = rig.inbox.shown.id;
-      expect(rig.meshes).toEqual(history[shown]);
+      expect([rig.inbox.shown.ordinal, rig.meshes]).toEqual([shown + 1, history[shown]]);
       expect(drawsOf(slot).map(({ mesh, xs }) => [mesh, xs[0]])).toEqual(
         [...history[shown].keys()].map((mesh) => [mesh, shown]),
       );

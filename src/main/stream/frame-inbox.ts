@@ -5,6 +5,8 @@ import { type Slot, TripleReader } from "../../shared/stream/triple-buffer.ts";
 export interface ShownFrame {
   /** The sender's number for it. */
   readonly id: number;
+  /** Its place among the good frames that have arrived, from 1. */
+  readonly ordinal: number;
   readonly instances: number;
   /** How far its viewports reach, in the sender's pixels. */
   readonly width: number;
@@ -49,8 +51,9 @@ export class FrameInbox {
       this.onTaken(delivery.version);
     }
     this.isWaiting = false;
-    this.shown ??= { id: 0, instances: 0, width: 0, height: 0 };
+    this.shown ??= { id: 0, ordinal: 0, instances: 0, width: 0, height: 0 };
     this.shown.id = words[Head.id]!;
+    this.shown.ordinal = words[Head.ordinal]!;
     this.shown.instances = words[Head.instances]!;
     this.shown.width = words[Head.width]!;
     this.shown.height = words[Head.height]!;

@@ -12,8 +12,8 @@ import { createRuntime } from "../create-runtime.ts";
 import { connectStream } from "../stream/scene-stream.ts";
 import { copyToPlainCanvas } from "./plain-canvas.ts";
 
-/** A frame may wait for the page to take the one before, and then for its resources. */
-const SETTLING_FRAMES = 4;
+/** The last frame that was counted may still be on its way to the page, or be lost with its connection. */
+const MOST_SETTLING_MS = 10_000;
 
 async function open() {
   const { url, layouts, seconds }: StreamRequest = await (await fetch(REQUEST_PATH)).json();
@@ -44,7 +44,8 @@ async function watch(): Promise<StreamReport> {
   const takeFrame = async () => runtime.update(await new Promise(requestAnimationFrame));
   for (const end = performance.now() + 1000 * seconds; performance.now() < end; ) await takeFrame();
   const stats = await stream.stats();
-  for (let frame = 0; frame < SETTLING_FRAMES; frame++) await takeFrame();
+  const giveUpAt = performance.now() + MOST_SETTLING_MS;
+  while ((stream.frame?.ordinal ?? 0) < stats.frames && performance.now() < giveUpAt) await takeFrame();
   const { width = 0, height = 0 } = stream.frame ?? {};
   const warnings = [...errors.values()].map(({ code, message }) => ({ code, message }));
   return { ...stats, width, height, backend: runtime.backend, warnings };

@@ -29,6 +29,8 @@ export const Head = {
   /** 0 without bloom. */
   bloomIntensity: 9,
   bloomKnee: 10,
+  /** Its place among the good frames that have arrived, from 1. */
+  ordinal: 11,
   words: 12,
 } as const;
 

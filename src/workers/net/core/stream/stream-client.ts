@@ -137,6 +137,7 @@ export class StreamClient {
     if (needsDelivery) this.version++;
     packer.write(writer.slot);
     writer.slot.words[Head.version] = this.version;
+    writer.slot.words[Head.ordinal] = this.stats.frames;
     if (tapping.tap !== undefined) emitted(crc32(bytesOf(writer.slot.words.subarray(0, words))));
     writer.publish();
     this.waiting = undefined;
