@@ -285,6 +285,33 @@ describe("loading", () => {
     ]);
   });
 
+  test("an FBX from Blender keeps its roughness and metalness, and from elsewhere says what is left out", async () => {
+    const file = new Fbx();
+    const maps = {
+      ShininessExponent: { path: "rough.png", content: SMALL },
+      ReflectionFactor: { path: "gone.png" },
+    };
+    const given = { Shininess: 25, ReflectionFactor: 0.75 };
+    const materials = [file.material("Mapped", maps, given), file.material("Plain", {}, given)];
+    file.model("Board", { parts: [file.sheet({ cuts: 2, materials: 2 }), ...materials] });
+    files.set("maya.fbx", file.binary());
+    files.set("blender.fbx", Object.assign(file, { creator: "Blender (stable FBX IO)" }).binary());
+
+    const surfacesOf = (name) =>
+      page.evaluate(async (name) => {
+        const { materials, warnings } = await load(name);
+        const facts = ({ roughness, metalness, roughnessMap: map }) =>
+          map ? [roughness, metalness, map.width, map.colorSpace] : [roughness, metalness];
+        return [...materials.map(facts), warnings.join()];
+      }, name);
+    expect(await surfacesOf("blender.fbx")).toEqual([
+      [1, 0.75, 16, ""],
+      [0.5, 0.75],
+      expect.stringMatching(/^blender.fbx: the texture "gone.png" cannot be read [^:]*$/),
+    ]);
+    expect((await surfacesOf("maya.fbx"))[2]).toMatch("maya.fbx: its ShininessExponent map is left out.");
+  });
+
   test("each failure names the file and the cause", async () => {
     const outcomes = await page.evaluate(() =>
       Promise.all(

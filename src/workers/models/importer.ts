@@ -10,8 +10,8 @@ import { SideFiles } from "./side-files.ts";
 /** The page takes in a message, and makes its objects, in one task. */
 const PARTS_A_MESSAGE = 200;
 const MOST_WARNINGS = 100;
-/** three.js says this of every file with Z up, which is no fault here. */
-const NEEDLESS_WARNING = /Z-UP coordinate system/;
+/** What three.js leaves undone, and the FBX importer does. */
+const NEEDLESS_WARNING = /Z-UP coordinate system|^(ShininessExponent|ReflectionFactor) map/;
 
 /** The methods of an importer's worker. */
 export function importerOf(format: Format): ImporterApi<MessagePort> {

@@ -30,6 +30,7 @@ function layer(name, mapping, ...data) {
 export class Fbx {
   objects = [];
   connections = [];
+  creator = "Skein's tests";
 
   /** `settings` are the file's GlobalSettings. */
   constructor(settings = { UnitScaleFactor: 100 }, version = 7400) {
@@ -130,7 +131,7 @@ export class Fbx {
 
   get entries() {
     return [
-      ["FBXHeaderExtension", [], leaf("FBXVersion", this.version)],
+      ["FBXHeaderExtension", [], leaf("FBXVersion", this.version), leaf("Creator", this.creator)],
       ["GlobalSettings", [], properties(this.settings)],
       ["Objects", [], ...this.objects],
       ["Connections", [], ...this.connections],

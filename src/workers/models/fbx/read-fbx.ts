@@ -4,6 +4,7 @@ import { SkeinError } from "../../../shared/errors.ts";
 import { MAX_NODES } from "../../../shared/models/contract.ts";
 import { headOf } from "../../../shared/models/recognise.ts";
 import type { Format, Job, Parsed } from "../format.ts";
+import { addBlenderSurfaces, preferSurfaceMaps } from "./blender-surfaces.ts";
 import { convertMaterials } from "./materials.ts";
 import { binaryVersion, childrenOf, type Entry, outlineBinary, outlineText } from "./outline.ts";
 import { inMetres, placeGeometries } from "./placement.ts";
@@ -69,7 +70,9 @@ async function parse(data: ArrayBuffer, outline: Entry, job: Job): Promise<Parse
     if (!geometry.hasAttribute("normal")) geometry.computeVertexNormals();
   }
   const materials = convertMaterials(root, textures);
+  addBlenderSurfaces(materials, outline, textures, job);
   await textures.fill(materials.flatMap(Object.values).filter((value) => value?.isTexture));
+  materials.forEach(preferSurfaceMaps);
 
   return {
     ...inMetres(root, outline),

@@ -30,6 +30,11 @@ export class FbxTextures extends Loader<Texture> {
     return texture;
   }
 
+  /** By its id in the file. */
+  withId(id: unknown): Texture | null {
+    return [...this.paths.keys()].find((texture) => (texture as Texture & { ID: number }).ID === id) ?? null;
+  }
+
   areSameImage(one: Texture | null, other: Texture | null): boolean {
     return one !== null && other !== null && this.paths.get(one) === this.paths.get(other);
   }
