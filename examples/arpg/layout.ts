@@ -80,6 +80,22 @@ function plotOf(kind: string): Plot {
   return { x: (first.x + last.x) / 2, z: (first.z + last.z) / 2, width, depth };
 }
 
+/** From wall to wall, each way from a tile. */
+export function roomAround(tile: Tile): Plot {
+  const last = (from: Tile, east: number, south: number): Tile => {
+    const next = beside(from, east, south);
+    return isWall(next) || " D".includes(next.kind) ? from : last(next, east, south);
+  };
+  const [west, east, north, south] = [
+    last(tile, -1, 0),
+    last(tile, 1, 0),
+    last(tile, 0, -1),
+    last(tile, 0, 1),
+  ];
+  const [width, depth] = [east.x - west.x + TILE, south.z - north.z + TILE];
+  return { x: (west.x + east.x) / 2, z: (north.z + south.z) / 2, width, depth };
+}
+
 /** Tiles that pass the test, joined along their rows. */
 function runsOf(test: (tile: Tile) => boolean): Plot[] {
   const starts = tiles.filter((tile) => test(tile) && !test(beside(tile, -1, 0)));

@@ -9,7 +9,7 @@ import { shaft } from "./art/glows.ts";
 import { addMasonry } from "./art/masonry.ts";
 import { stone } from "./art/materials.ts";
 import { Shapes } from "./art/shapes.ts";
-import { braziers, isChasm, tiles } from "./layout.ts";
+import { braziers, isChasm, type Plot, tiles } from "./layout.ts";
 
 const NIGHT = 0x090d18;
 const SUN = {
@@ -17,6 +17,9 @@ const SUN = {
   dawn: new THREE.Color(0xffd2a0).multiplyScalar(4),
 };
 const BEAM_HEIGHT = 11;
+const BELOW_THE_FLOOR = new THREE.Box3(new THREE.Vector3(-99, -99, -99), new THREE.Vector3(99, -0.3, 99));
+/** A torch lights the top of a wall this far in. */
+const INTO_WALLS = 1.2;
 
 /** The crypt and its lights. There are some forty, of which Skein uses those that matter. */
 export class Scenery {
@@ -40,22 +43,24 @@ export class Scenery {
     addFurniture(shapes, fires);
     this.flames = new Flames(fires);
     this.torches = fires.flatMap((fire) =>
-      fire.lightAt ? { fire, light: pointLight(0xff9a3c, 0, fire.lightAt) } : [],
+      fire.lightAt
+        ? { fire, light: pointLight(0xff9a3c, 0, fire.lightAt, fire.room && boxOver(fire.room)) }
+        : [],
     );
     const hazes = tiles
       .filter(
         (tile) =>
           isChasm(tile) &&
-          (tile.row === 10 ? tile.column % 6 === 2 : tile.column === 9 && tile.row % 5 === 4),
+          (tile.row === 11 ? tile.column % 6 === 2 : tile.column === 9 && tile.row % 5 === 4),
       )
-      .map(({ x, z }) => pointLight(0x22e0a8, 22, [x, -1.2, z]));
+      .map(({ x, z }) => pointLight(0x22e0a8, 22, [x, -1.8, z], BELOW_THE_FLOOR));
 
     this.spot.position.y = BEAM_HEIGHT;
     this.beam.add(this.spot, this.spot.target);
     this.sun.position.set(-26, 25, 1);
     this.sun.castShadow = true;
     scene.add(shapes.toMesh(stone), this.flames.sprite, this.beam, this.sun, ...hazes);
-    scene.add(new THREE.HemisphereLight(0x6488b8, 0x3a302c, 0.62), ...this.torches.map(({ light }) => light));
+    scene.add(new THREE.HemisphereLight(0x6488b8, 0x3a302c, 0.8), ...this.torches.map(({ light }) => light));
     scene.background = new THREE.Color(NIGHT);
     scene.fog = new THREE.Fog(NIGHT, 26, 62);
 
@@ -97,10 +102,22 @@ export class Scenery {
   }
 }
 
-function pointLight(tint: number, intensity: number, position: number[]): THREE.PointLight {
+function pointLight(
+  tint: number,
+  intensity: number,
+  position: number[],
+  bounds?: THREE.Box3,
+): THREE.PointLight {
   const light = new THREE.PointLight(tint, intensity, 13, 1.8);
   light.position.fromArray(position);
+  light.userData.bounds = bounds;
   return light;
+}
+
+function boxOver({ x, z, width, depth }: Plot): THREE.Box3 {
+  return new THREE.Box3()
+    .setFromCenterAndSize(new THREE.Vector3(x, 0, z), new THREE.Vector3(width, 20, depth))
+    .expandByScalar(INTO_WALLS);
 }
 
 function addBloom(runtime: Runtime): void {

@@ -1,4 +1,5 @@
 import {
+  Box3,
   BoxGeometry,
   DataTexture,
   DirectionalLight,
@@ -8,6 +9,7 @@ import {
   MeshStandardMaterial,
   PointLight,
   SpotLight,
+  Vector3,
 } from "three/webgpu";
 import { describe, expect, test } from "vitest";
 import { manageLights } from "../../src/main/scene/index.ts";
@@ -71,6 +73,15 @@ describe.each(BACKENDS)("on %s", (backend) => {
     expect((await next(200)).at(0, 0).map(Boolean)).toEqual([false, true, false]);
     scene.remove(red, green);
     expect((await next()).box()).toBe(null);
+
+    // Bounds are in the world, and a light fades over the half metre beyond them.
+    runtime.setOrigin({ x: 5e6, y: 0, z: 0 });
+    runtime.camera.position.x = 0;
+    const confined = place(new PointLight(0xffffff, 500), scene, 0, 0, 3);
+    confined.userData.bounds = new Box3(new Vector3(5e6 - 2, -1, -1), new Vector3(5e6 + 4, 1, Infinity));
+    expect((await next()).box()).toEqual({ x: 1, y: 0, width: 7, height: 3 });
+    confined.userData.bounds.translate(new Vector3(20, 0, 0));
+    expect([(await next()).box(), lights.chosen]).toEqual([null, []]);
     expect(compiles()).toBe(0);
   });
 

@@ -2,6 +2,7 @@
 
 import { float, hash, instanceIndex, mix, time, uniform, uniformArray, uv, vec3 } from "three/tsl";
 import * as THREE from "three/webgpu";
+import type { Plot } from "../layout.ts";
 import type { Tint, Triple } from "./shapes.ts";
 
 export interface Fire {
@@ -10,6 +11,8 @@ export interface Fire {
   tint: Tint;
   /** Where its light is, if it has one. */
   lightAt?: Triple;
+  /** What its light keeps to, if not to its range alone. */
+  room?: Plot;
 }
 
 const TONGUES = 24;

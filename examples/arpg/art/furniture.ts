@@ -102,7 +102,9 @@ function addTorch(shapes: Shapes, fires: Fire[], wall: crypt.Tile): void {
   } else shapes.turned([0.3, -0.55, 0.1, -0.3, 0.08, 0], bowl, IRON, { sides: 6 });
   shapes.turned([0.05, -0.05, 0.3, 0.22, 0.24, 0.22, 0, 0.12], bowl, IRON, { sides: 6 });
   const position: Triple = [bowl[0], bowl[1] + 0.25, bowl[2]];
-  fires.push({ position, size: 0.6, tint: 0xff7a24, lightAt: out(2.1, bowl[1] + 0.7) });
+  const lightsBothSides = crypt.isFloor(crypt.beside(wall, -east, -south));
+  const room = lightsBothSides ? undefined : crypt.roomAround(crypt.beside(wall, east, south));
+  fires.push({ position, size: 0.6, tint: 0xff7a24, lightAt: out(2.1, bowl[1] + 0.7), room });
 }
 
 /** Rubble gathers by the walls, and bones lie anywhere. */

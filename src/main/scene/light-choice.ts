@@ -1,11 +1,13 @@
-import { type Light, type PointLight, Sphere, type SpotLight, Vector3 } from "three/webgpu";
+import { Box3, type Light, type PointLight, Sphere, type SpotLight, Vector3 } from "three/webgpu";
 import type { View } from "../frozen-view.ts";
 
 /** A chosen light keeps its place until a rival is this much stronger, so that near equals do not take turns. */
 const LOYALTY = 1.3;
 /** How much less a light at the screen's edge counts than one in the middle. */
 const EDGE_DISCOUNT = 4;
-const scratch = { reach: new Sphere(), axis: new Vector3(), seen: new Vector3() };
+/** A light fades out over this many metres beyond its bounds, so that it ends inside a wall with no seam. */
+export const BOUNDS_FADE = 0.5;
+const scratch = { room: new Box3(), reach: new Sphere(), axis: new Vector3(), seen: new Vector3() };
 
 export class Candidate<Kind extends Light> {
   /** How much of the light is shown, from 0 to 1. */
@@ -109,8 +111,14 @@ function measure(candidate: Candidate<Light>, view: View): boolean {
 }
 
 function reachesView(light: PointLight | SpotLight, view: View): boolean {
+  const { room, reach, axis } = scratch;
+  const bounds = boundsOf(light);
+  if (bounds !== undefined) {
+    if (bounds.isEmpty()) return false;
+    room.copy(bounds).translate(axis.copy(view.origin).negate()).expandByScalar(BOUNDS_FADE);
+    if (!view.frustum.intersectsBox(room)) return false;
+  }
   if (!(light.distance > 0)) return true;
-  const { reach, axis } = scratch;
   reach.center.setFromMatrixPosition(light.matrixWorld);
   reach.radius = light.distance;
   // A narrow cone fits in the sphere through its tip and its rim.
@@ -119,6 +127,11 @@ function reachesView(light: PointLight | SpotLight, view: View): boolean {
     reach.center.addScaledVector(aimOf(light, axis), reach.radius);
   }
   return view.frustum.intersectsSphere(reach);
+}
+
+/** The box in the world that a light keeps to, if it has one. */
+export function boundsOf({ userData }: Light): Box3 | undefined {
+  return userData.bounds?.isBox3 ? userData.bounds : undefined;
 }
 
 /** The way that a light shines, as three.js takes it: towards its target's world matrix. */

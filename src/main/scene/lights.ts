@@ -23,6 +23,7 @@ const MOST_LIGHTS = 64;
 /**
  * Lights the scene with the directional, point and spot lights that matter most: by `light.userData.priority`,
  * then by influence on the picture. Adding, removing or choosing lights compiles no shader.
+ * A point or spot light keeps to `light.userData.bounds`, a `Box3` in the world, if it has one.
  */
 export function manageLights(runtime: Runtime, options: LightOptions = {}): Lights {
   return new Lights(runtime, options);
@@ -101,8 +102,8 @@ export class Lights extends SceneFeature {
     this.sun.setShadowType(runtime.renderer.shadowMap.type);
     this.sun.show(suns.shown, runtime.frozenView);
     local.clear();
-    local.show(points.shown);
-    local.show(spots.shown);
+    local.show(points.shown, runtime.origin);
+    local.show(spots.shown, runtime.origin);
   }
 
   /** None for a light that needs shader code of its own, which is left to three.js. */

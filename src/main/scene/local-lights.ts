@@ -5,6 +5,7 @@ import {
   Loop,
   normalView,
   positionView,
+  positionWorld,
   renderGroup,
   smoothstep,
   uniform,
@@ -21,11 +22,12 @@ import {
   Vector3,
   Vector4,
 } from "three/webgpu";
-import { aimOf, type Candidate } from "./light-choice.ts";
+import { aimOf, BOUNDS_FADE, boundsOf, type Candidate } from "./light-choice.ts";
 
 /** Position and range; colour and decay; the cone, as a plane that is 0 at its rim and 1 at its core. */
 const VECTORS = 3;
 const HARDEST_EDGE = 1e-5;
+const UNBOUNDED = 1e30;
 const aim = new Vector3();
 
 /**
@@ -35,21 +37,27 @@ const aim = new Vector3();
 export class LocalLights extends LightingNode {
   private readonly vectors: Vector4[];
   private readonly data;
+  /** The corners of each light's bounds. With the rest, they could overfill a uniform block of WebGL 2. */
+  private readonly corners: Vector3[];
+  private readonly cornerData;
   private readonly count = uniform(0, "int").setGroup(renderGroup);
 
   constructor(capacity: number) {
     super();
     this.vectors = Array.from({ length: VECTORS * Math.max(1, capacity) }, () => new Vector4());
     this.data = uniformArray<"vec4">(this.vectors, "vec4").setGroup(renderGroup);
+    this.corners = Array.from({ length: 2 * Math.max(1, capacity) }, () => new Vector3());
+    this.cornerData = uniformArray<"vec3">(this.corners, "vec3").setGroup(renderGroup);
   }
 
   clear(): void {
     this.count.value = 0;
   }
 
-  show(candidates: readonly Candidate<PointLight | SpotLight>[]): void {
+  show(candidates: readonly Candidate<PointLight | SpotLight>[], origin: Vector3): void {
     for (let i = 0; i < candidates.length; i++) {
       const { light, weight } = candidates[i]!;
+      this.confine(light, origin);
       const at = VECTORS * this.count.value++;
       this.vectors[at]!.setFromMatrixPosition(light.matrixWorld).w = light.distance;
       const color = this.vectors[at + 1]!;
@@ -70,6 +78,15 @@ export class LocalLights extends LightingNode {
     }
   }
 
+  private confine(light: PointLight | SpotLight, origin: Vector3): void {
+    const bounds = boundsOf(light);
+    const least = this.corners[2 * this.count.value]!.setScalar(-UNBOUNDED);
+    const most = this.corners[2 * this.count.value + 1]!.setScalar(UNBOUNDED);
+    if (bounds === undefined) return;
+    least.subVectors(bounds.min, origin).clampScalar(-UNBOUNDED, UNBOUNDED);
+    most.subVectors(bounds.max, origin).clampScalar(-UNBOUNDED, UNBOUNDED);
+  }
+
   /** The lighting model is the material's, so no build can be shared. */
   override isCacheable(): boolean {
     return false;
@@ -78,9 +95,10 @@ export class LocalLights extends LightingNode {
   override setup(builder: NodeBuilder): undefined {
     const { lightsNode, context } = builder as unknown as {
       lightsNode: LightsNode;
-      context: { positionView?: Node<"vec3"> };
+      context: { positionView?: Node<"vec3">; positionWorld?: Node<"vec3"> };
     };
     const surface = (context.positionView ?? positionView).toVar();
+    const inScene = (context.positionWorld ?? positionWorld).toVar();
     // A normal map needs derivatives, which a branch does not have.
     normalView.toVar().toStack();
 
@@ -96,7 +114,10 @@ export class LocalLights extends LightingNode {
         cutoffDistance: place!.w,
         decayExponent: color!.w,
       });
+      const [least, most] = [0, 1].map((corner) => this.cornerData.element(i.mul(2).add(corner)));
+      const outside = inScene.distance(inScene.max(least!).min(most!));
       const share = smoothstep(0, 1, inCone)
+        .mul(smoothstep(0, BOUNDS_FADE, outside).oneMinus())
         .mul(falloff as Node<"float">)
         .toVar();
       If(share.greaterThan(0), () => {
