@@ -4,7 +4,7 @@ import { createRuntime } from "../../src/main/index.ts";
 import { openNavigation } from "../../src/main/nav/index.ts";
 import { openPhysics } from "../../src/main/physics/index.ts";
 import { openPlanner, walk, walkInCrowd } from "../../src/main/planner/index.ts";
-import { captureThread, rerunCapture } from "../../src/main/profiler/index.ts";
+import { captureThread, rerunCapture, showProfiler } from "../../src/main/profiler/index.ts";
 import { domainOf, ENDLESS, GUARD, GUARD_PLAN, is, method, set, way } from "../support/domains.js";
 
 const FOR_EVER = { todo: [["spin"]], maxWork: 1e9 };
@@ -199,6 +199,19 @@ test("a character and a crowd's agent walk their plans, and a walk that fails is
   expect(crowd.state(walker)).not.toBe("idle");
   leaving.dispose();
   expect(crowd.state(walker)).toBe("idle");
+});
+
+test("the script worker has a lane in the profiler, with spans for its searches", async () => {
+  const hud = showProfiler(runtime, { seconds: 60 });
+  onTestFinished(() => hud.dispose());
+  const spinning = await planner.load(SPINNING);
+  await spinning.plan({ ...FOR_EVER, maxWork: 50_000 });
+  const { traceEvents } = JSON.parse(await hud.trace().text());
+  const { tid } = traceEvents.find(({ name, args }) => name === "thread_name" && args.name === "script");
+  expect(traceEvents.filter((event) => event.tid === tid).map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["orders", "quick plans", "long search"]),
+  );
+  await expect.poll(() => hud.element.textContent).toContain("script");
 });
 
 test.each(["start-up", "snapshot"])("the script worker is rerun alone from its %s", async (start) => {

@@ -39,6 +39,7 @@ test.each([
   ["physics", "game", "snapshot"],
   ["physics", "game", "snapshot", { isAlone: true }],
   ["nav", "nav", "start-up"],
+  ["script", "planner", "snapshot"],
 ])(
   "the %s thread of a %s, captured from its %s, gives the same checksum alone in the browser and in Node",
   async (thread, scene, start, more) => {

@@ -29,7 +29,7 @@ export function profileCommand(): Command {
       "how long after the first frame to start (default: 1)",
       numberBetween(0, 3600),
     )
-    .option("--thread <name>", "only this one: main, net, physics, nav or another")
+    .option("--thread <name>", "only this one: main, net, physics, nav, script or another")
     .option("--capture <file>", "save what that thread receives: from its start, or from --after on", newFile)
     .option(
       "--entities <count>",

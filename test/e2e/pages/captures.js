@@ -5,8 +5,10 @@ import { openSimulation } from "../../../src/main/lockstep/index.ts";
 import { openNavigation } from "../../../src/main/nav/index.ts";
 import { connectZone } from "../../../src/main/net/index.ts";
 import { openPhysics } from "../../../src/main/physics/index.ts";
+import { openPlanner } from "../../../src/main/planner/index.ts";
 import { captureThread, rerunCapture } from "../../../src/main/profiler/index.ts";
 import { SteeringCells } from "../../../src/shared/steering.ts";
+import { GUARD } from "../../support/domains.js";
 import { addHeap } from "../../support/physics/scenes.js";
 
 const brawlWorker = () => new Worker(new URL("./brawl-worker.js", import.meta.url), { type: "module" });
@@ -60,6 +62,17 @@ const SCENES = {
     let paths = 0;
     const act = () => mesh.findPath([-6, 0, 4 * Math.random()], [6, 0, 0]).then(() => paths++);
     return { act, progress: () => paths, isSound: () => crowd.count === 20 };
+  },
+
+  async planner(runtime) {
+    const domain = await (await openPlanner(runtime)).load(GUARD);
+    const actions = Object.keys(GUARD.actions).map((name) => [name, (step) => step.wait(0.01)]);
+    const executor = domain.createExecutor({ actions: Object.fromEntries(actions) });
+    const guards = Array.from({ length: 5 }, (_, index) => executor.add(index));
+    let plans = 0;
+    executor.on("plan", () => plans++);
+    const act = () => guards[plans % 5].replan({ state: { at: { key: `room ${Math.random()}` } } });
+    return { act, progress: () => plans, isSound: () => guards.every(({ status }) => status !== "stuck") };
   },
 };
 
