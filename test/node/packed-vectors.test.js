@@ -168,7 +168,7 @@ test("a decoder that follows the specification reads them", () => {
     expect(decoded.sort(byId)).toEqual(expected);
   }
   expect(kinds).toEqual(new Set([0, 1, 2, 3]));
-  // Streams are the relay's, and no part of this dialect. Skeletons have vectors of their own.
+  // Streams are the relay's, and no part of this dialect. Skeletons have an example in the specification.
   expect(new Set([...vectors().map(({ type }) => type), "stream", "skeletons"])).toEqual(
     new Set(Object.keys(PacketType)),
   );

@@ -25,8 +25,11 @@ export interface AvatarOptions extends Pick<Appearance, "maxDistance" | "castSha
   material?: Material;
 }
 
-/** Each position is stamped with the end of its keyframe, so bodies and limbs arrive together. */
-const IN_STEP: MotionRule = { delaySeconds: 0, horizonSeconds: 0, blendSeconds: 0.02 };
+/**
+ * Each position is stamped with the end of its keyframe, so bodies and limbs arrive together. Its velocity leads
+ * back from there to the present, for `pose` as for the shader.
+ */
+const IN_STEP: MotionRule = { delaySeconds: 0, horizonSeconds: 0.08, blendSeconds: 0.02 };
 const pose = new Pose();
 
 /** Draws a zone's skeletons as people. A zone has one such handle at a time, so a second call replaces the first. */
@@ -91,7 +94,7 @@ export class Avatars {
     return this.layer.reader.table.count;
   }
 
-  /** The ground under a player's avatar, and how it is turned, as of the newest keyframe. Null if it is not live. */
+  /** The ground under a player's avatar in this frame, its velocity and how it is turned. Null if it is not live. */
   pose(player: number, out: Pose = new Pose()): Pose | null {
     return this.layer.readPose(player, out) ? out : null;
   }

@@ -15,7 +15,7 @@ export class Presentation implements Headset {
   readonly ended: Promise<void>;
   private hasEnded = false;
   private hasMoved = false;
-  private former: { camera: Camera; isEnabled: boolean } | undefined;
+  private former: { camera: Camera; xr: { enabled: boolean; cameraAutoUpdate: boolean } } | undefined;
 
   constructor(
     private readonly runtime: Runtime,
@@ -40,10 +40,11 @@ export class Presentation implements Headset {
     }
     if (this.hasEnded) return;
     const { renderer } = runtime;
-    this.former = { camera: runtime.camera, isEnabled: renderer.xr.enabled };
+    const { enabled, cameraAutoUpdate } = renderer.xr;
+    this.former = { camera: runtime.camera, xr: { enabled, cameraAutoUpdate } };
     if (renderer.getAnimationLoop() === null) runtime.start();
     if (runtime.backend === "webgl2") allowNullFramebuffer(renderer);
-    renderer.xr.enabled = true;
+    Object.assign(renderer.xr, { enabled: true, cameraAutoUpdate: false });
     renderer.xr.setReferenceSpaceType("local-floor");
     await renderer.xr.setSession(session);
     this.fitBudget();
@@ -71,7 +72,7 @@ export class Presentation implements Headset {
     const { runtime, former } = this;
     runtime.headset = undefined;
     if (former !== undefined) {
-      runtime.renderer.xr.enabled = former.isEnabled;
+      Object.assign(runtime.renderer.xr, former.xr);
       if (runtime.camera === this.camera) runtime.camera = former.camera;
     }
     if (this.hasMoved) await runtime.parts.gpu.moveTo(runtime.canvas, "webgpu");

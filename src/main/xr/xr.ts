@@ -93,6 +93,8 @@ export class Xr extends Emitter<XrEvents> {
     this.cleanups = [
       release,
       runtime.on("origin", (shift) => void this.rig.position.add(shift)),
+      // A frame's listeners may have moved the rig.
+      runtime.on("view", () => void (this.state === "presenting" && this.placeEyes())),
       // A session is tied to the renderer that was lost.
       runtime.on("renderer", () => void (this.state === "presenting" && this.leave())),
       () => navigator.xr?.removeEventListener("devicechange", recheck),
@@ -211,29 +213,33 @@ export class Xr extends Emitter<XrEvents> {
   }
 
   private readonly update = (frame: XRFrame, space: XRReferenceSpace): void => {
-    const { rig, head, hands, presence } = this;
-    const { xr } = this.runtime.renderer;
+    const { hands, presence } = this;
     presence?.followAvatar();
     for (let i = 0; i < hands.length; i++) {
       hands[i]!.update(frame, space);
       this.locomotion.update(hands[i]!);
     }
+    this.placeEyes();
+    presence?.report(this.parts);
+  };
+
+  /** three.js would do this only when it draws, too late for listeners, and leave the head at the left eye. */
+  private placeEyes(): void {
+    const { rig, head } = this;
+    const { xr } = this.runtime.renderer;
     rig.updateMatrixWorld();
-    // three.js would do this only when it draws, which is too late for culling and for listeners.
     xr.updateCamera(head);
-    // It leaves the camera at the left eye.
     const { cameras } = xr.getCamera();
     if (cameras.length > 1) head.position.lerpVectors(cameras[0]!.position, cameras[1]!.position, 0.5);
     head.updateMatrixWorld();
-    presence?.report(this.parts);
-  };
+  }
 
   /** About the head, which stays where it is. */
   private turn(angle: number): void {
     const { rig, head } = this;
     const before = head.getWorldPosition(new Vector3());
     rig.rotateOnWorldAxis(Object3D.DEFAULT_UP, angle);
-    rig.position.add(before).sub(head.getWorldPosition(new Vector3()));
+    rig.position.add(before.sub(head.getWorldPosition(new Vector3())));
   }
 
   private teleport(destination: Vector3): void {

@@ -38,8 +38,8 @@ export class Rig {
   #timers = [];
   #paths = 0;
 
-  constructor(source, settings = {}) {
-    this.world = new World(source, "packed", (fault) => this.faults.push(fault));
+  constructor(source, { avatars, ...settings } = {}) {
+    this.world = new World(source, "packed", (fault) => this.faults.push(fault), avatars);
     const defaults = { toleranceMetres: 0.03, bytesPerSecond: 10e6, evictAfterMs: 30_000 };
     this.service = new PackedService(
       this.world,

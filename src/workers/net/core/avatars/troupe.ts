@@ -9,6 +9,7 @@ import {
   type SkeletonPlan,
 } from "../../../../shared/humanoid/contract.ts";
 import { normalise, Rotation } from "../../../../shared/humanoid/quat.ts";
+import { WireRecord } from "../../../../shared/wire/record.ts";
 import { ENTITY_CLASSES } from "../../../../shared/zone-terms.ts";
 import type { Roster } from "../roster.ts";
 import { Poser } from "./poser.ts";
@@ -28,7 +29,9 @@ export class Troupe {
   private readonly seated: (Skeleton | undefined)[] = [];
   private readonly poser: Poser;
   private keyframes: Keyframes;
-  private readonly moment = { time: 0 };
+  /** What the next keyframe shows, and how long after the last that is. */
+  private readonly moment = { time: 0, seconds: 0 };
+  private readonly motion = new WireRecord();
   private readonly scratch = new Rotation();
 
   constructor(
@@ -92,6 +95,7 @@ export class Troupe {
     const next = keyframes.poses[keyframes.indexOf(keyframes.newest + 1)]!;
     // One copy moves each seat's later pose into the place of its earlier one.
     next.set(last.subarray(poseFloats));
+    moment.seconds = Math.max(KEYFRAME_MS, due - BUFFER_MS - moment.time) / 1000;
     moment.time = due - BUFFER_MS;
     writer.setTime(due + LEAD_MS + KEYFRAME_MS);
     for (const skeleton of seated) {
@@ -109,14 +113,22 @@ export class Troupe {
   }
 
   private place(skeleton: Skeleton): void {
-    const { writer, scratch, moment } = this;
+    const { writer, scratch, moment, motion } = this;
     const { player, place, turn } = skeleton;
     const found = writer.find(player);
     const slot = found === NO_SLOT ? writer.spawn(player, ENTITY_CLASSES.bone) : found;
     const row = skeleton.hasJumped ? writer.teleport(slot) : writer.edit(slot);
+    const { x, y, z } = place;
+    const perSecond = skeleton.hasJumped ? 0 : 1 / moment.seconds;
     skeleton.hasJumped = false;
     place.follow(moment);
-    row.setPosition(place);
+    motion.x = place.x;
+    motion.y = place.y;
+    motion.z = place.z;
+    motion.vx = (place.x - x) * perSecond;
+    motion.vy = (place.y - y) * perSecond;
+    motion.vz = (place.z - z) * perSecond;
+    row.setMotion(motion);
     scratch.x = player;
     scratch.y = skeleton.seat;
     scratch.z = 0;
