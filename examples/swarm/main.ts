@@ -30,9 +30,9 @@ const avatars = drawAvatars(runtime, zone);
 const xr = addVr(runtime, zone);
 addCameras(runtime, zone, xr);
 addPanel(runtime, zone);
+const lanterns = await addLanterns(runtime);
 runtime.start();
 if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtime);
 
 // For the browser's console.
-Object.assign(globalThis, { runtime, zone, avatars, xr });
-Object.assign(globalThis, { lanterns: await addLanterns(runtime) });
+Object.assign(globalThis, { runtime, zone, avatars, xr, lanterns });
