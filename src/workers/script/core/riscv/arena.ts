@@ -9,8 +9,10 @@ declare const WebAssembly: {
     initial: number;
   }) => { length: number; grow(by: number): number; set(index: number, value: unknown): void };
   Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object, imports: object) => { exports: { run: (state: number) => number } };
+  Instance: new (module: object, imports: object) => { exports: { run: Compiled } };
 };
+
+export type Compiled = (state: number, argument: number) => number;
 
 const WASM_PAGE = 65536;
 /** Arena addresses stay positive as 32-bit integers. */
@@ -52,8 +54,8 @@ class Arena {
     else this.freeBySize.set(size, [address]);
   }
 
-  /** Compiles a module that imports the memory, and perhaps the table, and gives its one function. */
-  compile(module: Uint8Array): (state: number) => number {
+  /** Compiles a module that imports the memory and the table, and gives its one function. */
+  compile(module: Uint8Array): Compiled {
     const { memory, table } = this;
     return new WebAssembly.Instance(new WebAssembly.Module(module), { arena: { memory, table } }).exports.run;
   }

@@ -16,8 +16,16 @@ export class GuestMemory {
     private readonly pages: Pages,
   ) {}
 
-  /** Traps unless the guest may read, or write, all of a range. A huge length is refused at the first gap. */
-  check(address: number, length: number, access: number = READ): void {
+  allows(address: number, access: number): boolean {
+    return this.pages.locate(address, access) !== 0;
+  }
+
+  /**
+   * Traps unless the guest may read, or write, all of a range. A huge length is refused at the first gap. `exact` is
+   * the address for the message, if it is too large for a number.
+   */
+  check(address: number, length: number, access: number = READ, exact?: bigint): void {
+    if (exact !== undefined && !this.allows(address, access)) throw wildPointer(exact, access);
     if (!(length >= 0)) throw new Trap("wild-pointer", `gave a length of ${length}`, address);
     for (let done = 0; done < length; done += PAGE - ((address + done) % PAGE))
       this.locate(address + done, access);
@@ -64,7 +72,12 @@ export class GuestMemory {
   }
 
   getUint8(address: number): number {
-    return this.load(address, 1).getUint8(0);
+    const at = this.locate(address, READ);
+    return this.arena.bytes[at]!;
+  }
+
+  getUint16(address: number): number {
+    return this.load(address, 2).getUint16(0, true);
   }
 
   getInt32(address: number): number {
@@ -155,7 +168,7 @@ export class GuestMemory {
   }
 }
 
-export function wildPointer(address: number | bigint, access: number): Trap {
+function wildPointer(address: number | bigint, access: number): Trap {
   const problem =
     access === READ
       ? `read ${hex(address)}, which it may not read`

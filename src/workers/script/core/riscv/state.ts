@@ -11,20 +11,24 @@ export const PC = 520;
 export const FCSR = 528;
 /** The address of the last `lr`, or 0. */
 export const RESERVATION = 536;
+/** Where `mret` goes, in a bare program. */
+export const MEPC = 544;
 /** All before this is the processor's own state. All after it can be worked out again. */
-export const REGISTER_BYTES = 544;
+export const REGISTER_BYTES = 552;
 
 /** How many more instructions may run before the host has its turn. */
-export const FUEL = 544;
-/** The lowest guest address, and the size of the window that starts there. */
-export const ORIGIN = 552;
-export const SPAN = 560;
-/** The guest addresses that have slots, and where the slots are. */
-export const CODE_START = 568;
-export const CODE_BYTES = 576;
-export const SLOTS = 584;
+export const FUEL = 552;
+/** How many jumps to an instruction have it translated. */
+export const HOT_AFTER = 556;
+/** The lowest guest address, and the bits that no offset into the window that starts there has. */
+export const ORIGIN = 560;
+export const OUTSIDE = 568;
+/** The guest addresses whose slots hold for this guest, and where the slots are. */
+export const CODE_START = 576;
+export const CODE_BYTES = 584;
+export const SLOTS = 592;
 /** The slot for an instruction that has none of its own. */
-export const LOOSE_SLOT = 592;
+export const LOOSE_SLOT = 608;
 
 /**
  * Two words for each page of the window, one for reading and one for writing. A word is 0 until the host has
