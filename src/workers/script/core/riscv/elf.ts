@@ -68,11 +68,14 @@ export function readElf(bytes: Uint8Array, name: string): Elf {
     throw file.damaged("its program headers make no sense");
 
   const segments: Segment[] = [];
+  let wantsLinker = false;
   let headersAddress: number | undefined;
   for (const row of file.rows(headersAt, count, HEADER_BYTES, "program headers")) {
     const type = row.getUint32(0, true);
     const [offset, address, stored, size] = [u64(row, 8), base + u64(row, 16), u64(row, 32), u64(row, 40)];
-    if (type === INTERPRETER || (type === DYNAMIC && file.needsLibrary(offset, stored)))
+    // A file that names a dynamic linker and asks nothing of it runs as it is.
+    wantsLinker ||= type === INTERPRETER;
+    if (type === DYNAMIC && file.needsLinking(offset, stored, wantsLinker))
       throw file.refusal("is dynamically linked", "Link it with -static.");
     if (type !== LOAD || size === 0) continue;
     if (stored > size) throw file.damaged("a segment is larger in the file than in memory");
@@ -147,11 +150,13 @@ class ElfFile {
     return header!;
   }
 
-  needsLibrary(offset: number, length: number): boolean {
-    const NEEDED = 1;
-    for (const row of this.rows(offset, Math.floor(length / 16), 16, "dynamic section"))
-      if (u64(row, 0) === NEEDED) return true;
-    return false;
+  /** A static file that can be moved does its own relocations. */
+  needsLinking(offset: number, length: number, wantsLinker: boolean): boolean {
+    const [NEEDED, CALL_RELOCATION_BYTES, RELOCATION_BYTES] = [1, 2, 8];
+    return [...this.rows(offset, Math.min(1024, Math.floor(length / 16)), 16, "dynamic section")].some((row) => {
+      const isRelocation = [CALL_RELOCATION_BYTES, RELOCATION_BYTES].includes(u64(row, 0)) && u64(row, 8) > 0;
+      return u64(row, 0) === NEEDED || (wantsLinker && isRelocation);
+    });
   }
 
   symbols(header: DataView, base: number): ElfSymbol[] {

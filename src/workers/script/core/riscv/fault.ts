@@ -1,27 +1,6 @@
+import type { GuestFault, GuestFaultCause } from "../../../../shared/guests/terms.ts";
 import type { Machine } from "./machine.ts";
 import { PAGE, PC, RA, READ, SP } from "./state.ts";
-
-export type FaultCause =
-  | "abort"
-  | "bad-call"
-  | "endless-loop"
-  | "illegal-instruction"
-  | "out-of-memory"
-  | "output-limit"
-  | "stack-overflow"
-  | "wild-pointer";
-
-/** Why a guest was stopped. Addresses are hexadecimal text, since a wild one need not fit a number. */
-export interface Fault {
-  readonly cause: FaultCause;
-  /** One sentence, with the function and the address of the instruction. */
-  readonly message: string;
-  /** The memory that the guest reached for; otherwise the same as `pc`. */
-  readonly address: string;
-  readonly pc: string;
-  /** From the symbol table, if the file has one. After a wild jump it is the caller. */
-  readonly function: string | undefined;
-}
 
 /** Thrown by whatever finds a guest at fault. `Machine.run` catches it and adds where the guest was. */
 export class Trap extends Error {
@@ -29,7 +8,7 @@ export class Trap extends Error {
 
   /** `problem` completes "The guest ...", with no full stop. */
   constructor(
-    readonly kind: FaultCause,
+    readonly kind: GuestFaultCause,
     readonly problem: string,
     readonly address?: number | bigint,
   ) {
@@ -43,7 +22,7 @@ export function hex(address: number | bigint): string {
 }
 
 /** Adds where the guest was to what it did. */
-export function describeFault(trap: Trap, { registers, memory, layout, program }: Machine): Fault {
+export function describeFault(trap: Trap, { registers, memory, layout, program }: Machine): GuestFault {
   const hasJumpedWild = !memory.allows(registers.pc, READ);
   const name = program.functionAt(hasJumpedWild ? registers.getAddress(RA) - 2 : registers.pc);
   const pc = hex(registers.getBigInt64(PC / 8));

@@ -48,6 +48,11 @@ export class Heap {
     this.blocks.delete(address);
   }
 
+  /** What a search for room may have to go through. */
+  get holeCount(): number {
+    return this.holes.length / 2;
+  }
+
   get usage(): { freeBytes: number; usedBytes: number; blocks: number } {
     const freeBytes = this.holes.reduce((sum, edge, index) => sum + (index % 2 ? edge : -edge), 0);
     const usedBytes = this.layout.heapEnd - this.layout.heapStart - freeBytes;

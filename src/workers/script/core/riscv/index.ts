@@ -1,7 +1,6 @@
-export { type Fault, type FaultCause, hex, Trap } from "./fault.ts";
-export type { Heap } from "./heap.ts";
-export { Machine, type MachineOptions, type Outcome } from "./machine.ts";
+export { hex, Trap } from "./fault.ts";
+export { Machine } from "./machine.ts";
 export type { GuestMemory } from "./memory.ts";
 export { Program } from "./program.ts";
-export type { Registers } from "./registers.ts";
-export { A0, A7, RA, READ, SP, WRITE } from "./state.ts";
+export { damagedSnapshot } from "./snapshot.ts";
+export { A0, A7, READ, WRITE } from "./state.ts";

@@ -1,5 +1,6 @@
 // The Linux calls that C, C++, Rust and Zig make to start, print and allocate. There are no files and no sockets.
 
+import { toUtf8 } from "../../../../shared/parts.ts";
 import { Trap } from "./fault.ts";
 import type { Machine } from "./machine.ts";
 import { A0, PAGE, roundUp, WRITE } from "./state.ts";
@@ -57,7 +58,7 @@ const isMappable = ({ layout }: Machine, address: number, length: number) =>
 
 function zero(machine: Machine, address: number, length: number): void {
   machine.pages.discard(address, address + roundUp(length, PAGE));
-  machine.charge(Math.ceil(length / 256));
+  machine.charge(length / 64 + machine.heap.holeCount);
 }
 
 const map: Call = (machine, wanted, length, _, flags) => {
@@ -112,6 +113,13 @@ const futex: Call = ({ memory, registers }, address, operation) => {
   throw new Trap("endless-loop", "waits for another thread, and has none");
 };
 
+/** Older C libraries refuse to start without a kernel version. */
+const systemName: Call = ({ memory }, address) => {
+  const fields = ["Linux", "skein", "6.1.0", "", "riscv64", ""];
+  memory.write(address, toUtf8(fields.map((field) => field.padEnd(65, "\0")).join("")));
+  return 0;
+};
+
 const CALLS: Record<number, Call> = {
   29: answer(ENOTTY), // ioctl
   56: answer(ENOENT), // openat
@@ -136,6 +144,7 @@ const CALLS: Record<number, Call> = {
   132: answer(0), // sigaltstack
   134: answer(0), // rt_sigaction
   135: answer(0), // rt_sigprocmask
+  160: systemName,
   169: (machine, address) => writeTime(machine, address, 1e6), // gettimeofday
   172: answer(PROCESS_ID), // getpid
   178: answer(PROCESS_ID), // gettid

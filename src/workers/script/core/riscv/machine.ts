@@ -1,6 +1,7 @@
 import { checkInteger } from "../../../../shared/errors.ts";
+import type { GuestFault } from "../../../../shared/guests/terms.ts";
 import { type Arena, theArena } from "./arena.ts";
-import { describeFault, type Fault, Trap } from "./fault.ts";
+import { describeFault, Trap } from "./fault.ts";
 import { Heap } from "./heap.ts";
 import { type Decoded, INSTRUCTIONS } from "./isa/decode.ts";
 import { type Layout, layOut } from "./layout.ts";
@@ -39,7 +40,7 @@ export interface MachineOptions {
   readonly stackBytes?: number | undefined;
   /** For start-up, and then for each call, however many runs it is spread over. Past it is an `endless-loop`. No limit unless given. */
   readonly instructionLimit?: number | undefined;
-  /** For start-up, and then for each call. 1 MiB unless given. */
+  /** For start-up, and then for each call. No limit unless given. */
   readonly outputBytes?: number | undefined;
   /** `argv`. `["program"]` unless given. */
   readonly args?: readonly string[] | undefined;
@@ -67,7 +68,8 @@ export type Outcome = "returned" | "stopped" | "exited" | "paused" | "faulted";
 /** WebAssembly moves to its faster code only between calls, so a long run is cut into calls of this many instructions. */
 const MOST_FUEL = 2 ** 18;
 /** Leaving the generated code takes about as long as this many instructions. */
-const HOST_CALL_COST = 100;
+const HOST_CALL_COST = 200;
+const COUNTS = ["instructions", "charged", "callStart", "printed", "stackTop"] as const;
 
 /** One guest. It starts at the program's entry point, with a Linux stack. */
 export class Machine {
@@ -76,12 +78,13 @@ export class Machine {
   readonly pages: Pages;
   readonly heap: Heap;
   readonly layout: Layout;
-  /** All that it has run, with what `charge` added. */
   instructions = 0;
+  /** The host's work for it, counted as instructions that take as long. Budgets and limits go by the sum of the two. */
+  charged = 0;
   /** Set when it exits. */
   exitCode: number | undefined;
   /** Set when it faults, until the next `beginCall`. */
-  fault: Fault | undefined;
+  fault: GuestFault | undefined;
   private readonly arena: Arena = theArena();
   private readonly state: number;
   private readonly code: SharedCode;
@@ -124,13 +127,13 @@ export class Machine {
   run(budget = Number.POSITIVE_INFINITY): Outcome {
     const { processor, registers, returnAddress } = this;
     const limit = this.options.instructionLimit ?? Number.POSITIVE_INFINITY;
-    const end = Math.min(this.instructions + budget, this.callStart + limit);
+    const end = Math.min(this.spent + budget, this.callStart + limit);
     try {
       while (registers.pc !== returnAddress) {
-        if (this.instructions >= this.callStart + limit)
+        if (this.spent >= this.callStart + limit)
           throw new Trap("endless-loop", `ran past its limit of ${limit} instructions`);
-        if (this.instructions >= end) return "paused";
-        processor.advance(Math.min(end - this.instructions, MOST_FUEL));
+        if (this.spent >= end) return "paused";
+        processor.advance(Math.min(end - this.spent, MOST_FUEL));
         const outcome = processor.request && this.answer(processor.request);
         if (outcome) return outcome;
       }
@@ -150,7 +153,7 @@ export class Machine {
     this.registers.pc = address;
     this.registers.set(SP, this.stackTop);
     this.registers.set(RA, this.returnAddress);
-    this.callStart = this.instructions;
+    this.callStart = this.spent;
     this.printed = 0;
     this.fault = undefined;
   }
@@ -170,7 +173,7 @@ export class Machine {
 
   /** Counts the host's work as so many instructions, against the budget and the limit. */
   charge(instructions: number): void {
-    this.instructions += instructions;
+    this.charged += Math.ceil(instructions);
   }
 
   /** From `onCall`: ends this run once the hook returns. */
@@ -184,15 +187,19 @@ export class Machine {
 
   /** Sends bytes to `onOutput`. Traps past the output limit, after those that fit. */
   print(bytes: Uint8Array, descriptor = 1): void {
-    const limit = this.options.outputBytes ?? 2 ** 20;
-    const allowed = bytes.subarray(0, Math.max(0, limit - this.printed));
-    this.printed += allowed.length;
+    const allowed = bytes.subarray(0, Math.max(0, this.outputLimit - this.printed));
     if (allowed.length > 0) this.options.onOutput?.(allowed, descriptor);
-    if (allowed.length < bytes.length) throw new Trap("output-limit", `printed over ${limit} bytes`);
+    this.countOutput(bytes.length);
+  }
+
+  countOutput(bytes: number): void {
+    this.printed += bytes;
+    this.charge(bytes);
+    if (this.printed > this.outputLimit) throw new Trap("output-limit", `put out over ${this.outputLimit} bytes`);
   }
 
   /** Records a trap as the guest's fault. For one caught outside `run`, as when a result is read. */
-  fail(trap: Trap): Fault {
+  fail(trap: Trap): GuestFault {
     this.fault = describeFault(trap, this);
     return this.fault;
   }
@@ -205,7 +212,7 @@ export class Machine {
     return writeSnapshot({
       books: {
         shape: this.shape,
-        counts: [this.instructions, this.callStart, this.printed, this.stackTop],
+        counts: COUNTS.map((name) => this[name]),
         exitCode: this.exitCode,
         heap: this.heap.save(),
         pages: pages.map(([page]) => page),
@@ -229,12 +236,7 @@ export class Machine {
     // Both keep only the bits that exist.
     this.registers.pc += 0;
     this.registers.fcsr += 0;
-    [this.instructions, this.callStart, this.printed, this.stackTop] = books.counts as [
-      number,
-      number,
-      number,
-      number,
-    ];
+    for (const [index, name] of COUNTS.entries()) this[name] = books.counts[index]!;
     this.exitCode = books.exitCode;
     this.fault = undefined;
   }
@@ -244,6 +246,14 @@ export class Machine {
     this.pages.clear();
     this.arena.free(this.state, this.stateBytes);
     this.code.release();
+  }
+
+  private get spent(): number {
+    return this.instructions + this.charged;
+  }
+
+  private get outputLimit(): number {
+    return this.options.outputBytes ?? Number.POSITIVE_INFINITY;
   }
 
   private get stateBytes(): number {
@@ -263,10 +273,10 @@ export class Machine {
     const { registers } = this;
     const { name } = INSTRUCTIONS[request.number]!;
     this.interruption = undefined;
+    this.charge(HOST_CALL_COST);
     if (name === "ecall" || name === "call") {
       const number = name === "call" ? request.immediate & 0xfff : registers.getAddress(A7);
       if (!this.options.onCall?.(number, this)) callLinux(this, number);
-      this.charge(HOST_CALL_COST);
     } else if (name === "csr") accessCsr(this, request);
     else if (name === "stop" || name === "wfi") this.interrupt("stopped");
     else if (name === "ebreak") throw new Trap("abort", "ran into a trap (ebreak)");

@@ -5,12 +5,15 @@ import { PAGE, READ, WRITE } from "./state.ts";
 
 const scratch = new DataView(new ArrayBuffer(8));
 const scratchBytes = new Uint8Array(scratch.buffer);
+const fitsPage = (at: number, size: number) => (at & (PAGE - 1)) + size <= PAGE;
 
 /**
  * A guest's memory as the host sees it. Every access is checked as the guest's own would be, and throws a `Trap`
  * if it is not allowed. Nothing returned is a view: it stays valid whatever the guest does next.
  */
 export class GuestMemory {
+  private at = 0;
+
   constructor(
     private readonly arena: Arena,
     private readonly pages: Pages,
@@ -77,28 +80,29 @@ export class GuestMemory {
   }
 
   getUint16(address: number): number {
-    return this.load(address, 2).getUint16(0, true);
+    return this.load(address, 2).getUint16(this.at, true);
   }
 
   getInt32(address: number): number {
-    return this.load(address, 4).getInt32(0, true);
+    return this.load(address, 4).getInt32(this.at, true);
   }
 
   getBigInt64(address: number): bigint {
-    return this.load(address, 8).getBigInt64(0, true);
+    return this.load(address, 8).getBigInt64(this.at, true);
   }
 
   /** A pointer or a length: 64 bits without a sign. Too large a value is rounded, and is still out of range. */
   getAddress(address: number): number {
-    return this.load(address, 8).getUint32(0, true) + scratch.getUint32(4, true) * 2 ** 32;
+    const view = this.load(address, 8);
+    return view.getUint32(this.at, true) + view.getUint32(this.at + 4, true) * 2 ** 32;
   }
 
   getFloat32(address: number): number {
-    return this.load(address, 4).getFloat32(0, true);
+    return this.load(address, 4).getFloat32(this.at, true);
   }
 
   getFloat64(address: number): number {
-    return this.load(address, 8).getFloat64(0, true);
+    return this.load(address, 8).getFloat64(this.at, true);
   }
 
   setUint8(address: number, value: number): void {
@@ -132,19 +136,20 @@ export class GuestMemory {
     this.store(address, 8);
   }
 
+  /** A view that has the bytes at `this.at`. */
   private load(address: number, size: number): DataView {
-    for (let index = 0, at = 0; index < size; index++, at++) {
-      if (at % PAGE === 0) at = this.locate(address + index, READ);
-      scratchBytes[index] = this.arena.bytes[at]!;
-    }
+    this.at = this.locate(address, READ);
+    if (fitsPage(this.at, size)) return this.arena.view;
+    scratchBytes.set(this.read(address, size));
+    this.at = 0;
     return scratch;
   }
 
   private store(address: number, size: number): void {
-    for (let index = 0, at = 0; index < size; index++, at++) {
-      if (at % PAGE === 0) at = this.locate(address + index, WRITE);
-      this.arena.bytes[at] = scratchBytes[index]!;
-    }
+    const at = this.locate(address, WRITE);
+    if (size >= 4 && fitsPage(at, size))
+      for (let done = 0; done < size; done += 4) this.arena.view.setInt32(at + done, scratch.getInt32(done));
+    else this.write(address, scratchBytes.subarray(0, size));
   }
 
   private eachRun(

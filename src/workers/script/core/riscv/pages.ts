@@ -25,7 +25,7 @@ export class Pages {
     if (!(offset >= 0 && offset < this.layout.span)) return 0;
     const page = offset >> PAGE_SHIFT;
     const word = this.arena.view.getInt32(this.entryOf(page) + access, true);
-    if (word !== 0) return word + offset + 1;
+    if (word !== 0) return (word + offset + 1) | 0;
     if (!this.allows(address, access)) return 0;
     const shared = this.code.image.pageAt(this.layout.origin + page * PAGE);
     return (access === WRITE ? this.own(page, shared) : this.map(page, READ, shared)) + (offset % PAGE);

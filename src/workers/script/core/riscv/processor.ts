@@ -11,6 +11,9 @@ import type { SharedCode } from "./shared-code.ts";
 import { NUMBER, readSlot, writeSlot } from "./slots.ts";
 import { CODE_BYTES, FIRST_FLOAT, FUEL, LOOSE_SLOT, PC, READ, WRITE } from "./state.ts";
 
+/** What the host's help takes, in instructions. Whether it is needed never depends on what is translated. */
+const [LOOSE_COST, UNALIGNED_COST, EXACT_FLOAT_COST] = [100, 500, 1000];
+
 let interpret: Compiled | undefined;
 
 /** Runs a guest's instructions, and finishes those that the generated code declines. */
@@ -25,7 +28,7 @@ export class Processor {
     private readonly code: SharedCode,
     private readonly memory: GuestMemory,
     private readonly registers: Registers,
-    private readonly counter: { instructions: number },
+    private readonly counter: { instructions: number; charged: number },
   ) {
     interpret ??= arena.compile(generateInterpreter());
     this.interpret = interpret;
@@ -36,9 +39,13 @@ export class Processor {
     const { arena, state } = this;
     const isLoose = !this.hasSlot();
     if (isLoose) writeSlot(arena.view, state + LOOSE_SLOT, this.fetch());
-    arena.view.setInt32(state + FUEL, fuel, true);
+    // Alone, so that its charge comes before anything else runs.
+    const given = isLoose ? 1 : fuel;
+    arena.view.setInt32(state + FUEL, given, true);
     const reason = this.interpret(state, isLoose ? 1 : 0);
-    this.counter.instructions += fuel - arena.view.getInt32(state + FUEL, true);
+    const ran = given - arena.view.getInt32(state + FUEL, true);
+    this.counter.instructions += ran;
+    if (isLoose) this.counter.charged += ran * LOOSE_COST;
     this.request = undefined;
     if (reason !== DECLINED && reason !== HOT) return;
 
@@ -106,6 +113,7 @@ export class Processor {
         isSingle ? bits | (-1n << 32n) : kind === "load" ? BigInt.asIntN(8 * size, bits) : bits,
       );
     }
+    this.counter.charged += UNALIGNED_COST;
     this.retire(decoded);
   }
 
@@ -120,6 +128,7 @@ export class Processor {
     );
     registers.set(decoded.rd, exactFloat(name, unit, sources));
     registers.fcsr |= unit.flags;
+    this.counter.charged += EXACT_FLOAT_COST;
     this.retire(decoded);
   }
 }

@@ -1,9 +1,8 @@
 import { crc32 } from "../../../../shared/crc32.ts";
 import { SkeinError } from "../../../../shared/errors.ts";
+import { MOST_PROGRAM_BYTES } from "../../../../shared/guests/terms.ts";
 import { type Elf, type ElfSymbol, readElf } from "./elf.ts";
 import { PAGE, roundDown, roundUp } from "./state.ts";
-
-const MOST_FILE_BYTES = 64 * 2 ** 20;
 
 /** A static RV64 ELF file. Its machines share its pages, and all that is decoded or translated of its code. */
 export class Program {
@@ -19,7 +18,7 @@ export class Program {
 
   /** Throws `bad-file`, which calls the file `name`. Keeps a copy of `bytes`. */
   constructor(bytes: Uint8Array, name = "The guest program") {
-    if (bytes.length > MOST_FILE_BYTES)
+    if (bytes.length > MOST_PROGRAM_BYTES)
       throw new SkeinError("bad-file", `${name} is over 64 MiB.`, "Strip its debugging information.");
     this.elf = readElf(new Uint8Array(bytes), name);
     this.checksum = crc32(bytes) >>> 0;

@@ -67,7 +67,7 @@ function isSound(
   return (
     registers.length === REGISTER_BYTES &&
     registers.subarray(0, 8).every((byte) => byte === 0) &&
-    books.counts.length === 4 &&
+    books.counts.length === 5 &&
     books.counts.every((count) => within(count, 0, Number.MAX_SAFE_INTEGER)) &&
     inHeap(top) &&
     top % PAGE === 0 &&
