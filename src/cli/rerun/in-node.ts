@@ -19,7 +19,16 @@ import {
 } from "../../shared/worker-contract.ts";
 import { bundlePage } from "../bundler/bundle.ts";
 
-const STOCK_WORKERS = ["net", "relay", "stream", "nav", "script", "rapier-simd", "rapier-deterministic"];
+const STOCK_WORKERS = [
+  "net",
+  "relay",
+  "stream",
+  "nav",
+  "script",
+  "guests",
+  "rapier-simd",
+  "rapier-deterministic",
+];
 const START_TIMEOUT_MS = 60_000;
 
 export interface NodeRerunOptions {

@@ -26,6 +26,14 @@ export const STOCK_WORKERS = new Map<string, () => Worker>([
       }),
   ],
   [
+    "guests",
+    () =>
+      new Worker(new URL("../../workers/script/guests.ts", import.meta.url), {
+        type: "module",
+        name: "guests",
+      }),
+  ],
+  [
     "rapier-simd",
     () =>
       new Worker(new URL("../../workers/physics/simd/rapier-simd.ts", import.meta.url), {

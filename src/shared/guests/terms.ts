@@ -33,8 +33,9 @@ export type GuestNode = GuestProperties & {
   data: Triple;
 };
 
+/** It takes `GuestValue`s, and returns one or nothing. */
 // biome-ignore lint/suspicious/noExplicitAny: each function declares the values that it expects.
-export type HostFunction = (...values: any[]) => GuestValue | undefined | void;
+export type HostFunction = (...values: any[]) => unknown;
 
 export interface GuestSettings {
   /** Starting values for its node. A guest can change these, and add none. */
@@ -43,7 +44,7 @@ export interface GuestSettings {
   messages?: readonly string[] | undefined;
   /** Grants random numbers, which then depend on this alone. */
   seed?: number | undefined;
-  /** Passes every argument as a pointer to a Variant. By default, only for compiled GDScript. */
+  /** Passes every argument as a pointer to a Variant, as compiled GDScript needs. */
   boxed?: boolean | undefined;
   /** For its program, stack and heap, and as much again for its values on the host. Default 20 MiB; at most 512. */
   memoryBytes?: number | undefined;

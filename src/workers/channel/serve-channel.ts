@@ -1,8 +1,8 @@
+import { repeat } from "../../shared/channel/repeat.ts";
 import type { PoseRow } from "../../shared/channel/row.ts";
 import { PoseWriter } from "../../shared/channel/writer.ts";
 import type { ChannelApi, ChannelNotice } from "../../shared/channel-contract.ts";
-import type { Clock } from "../../shared/clock.ts";
-import { checkRange, SkeinError } from "../../shared/errors.ts";
+import { SkeinError } from "../../shared/errors.ts";
 import { serveWorker } from "../serve.ts";
 
 /** Sets one entity's fields. It is reused: the writer's next call points it at another entity. */
@@ -30,9 +30,6 @@ export interface ChannelContext {
   every(seconds: number, step: () => void): () => void;
 }
 
-/** Beyond this much lateness, a loop starts afresh. */
-const LONGEST_CATCH_UP_MS = 100;
-
 /** Call once, from your worker's file. The page can call the methods that `setUp` returns. */
 export function serveChannel(setUp: (context: ChannelContext) => unknown): void {
   serveWorker<ChannelApi, ChannelNotice>((context) => {
@@ -54,27 +51,4 @@ export function serveChannel(setUp: (context: ChannelContext) => unknown): void 
       },
     };
   });
-}
-
-function repeat({ now, after }: Clock, writer: PoseWriter, seconds: number, step: () => void) {
-  const period = 1000 * checkRange("The step in seconds", seconds, 0.001, 3600);
-  let due = now();
-  let isStopped = false;
-  let cancel = after(0, run);
-
-  function run(): void {
-    const start = now();
-    if (start - due > Math.max(period, LONGEST_CATCH_UP_MS)) due = start;
-    for (; due <= start && !isStopped; due += period) {
-      writer.setTime(due);
-      step();
-      writer.commit();
-    }
-    if (!isStopped) cancel = after(due - now(), run);
-  }
-
-  return () => {
-    isStopped = true;
-    cancel();
-  };
 }

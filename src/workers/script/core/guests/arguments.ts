@@ -3,7 +3,19 @@
 import { SkeinError } from "../../../../shared/errors.ts";
 import { A0, A7 } from "../riscv/index.ts";
 import { type Exchange, isInlineTuple, PAYLOAD, VARIANT_BYTES } from "./exchange.ts";
-import { FLOAT, INT, isTuple, NIL, OBJECT, RECT2, RECT2I, TYPE_NAMES, typeOf, type Variant, VECTOR2 } from "./variant.ts";
+import {
+  FLOAT,
+  INT,
+  isTuple,
+  NIL,
+  OBJECT,
+  RECT2,
+  RECT2I,
+  TYPE_NAMES,
+  typeOf,
+  type Variant,
+  VECTOR2,
+} from "./variant.ts";
 
 export const MOST_PASSED = 16;
 
@@ -31,7 +43,11 @@ function typeCalled(word: string): number | undefined {
 }
 
 /** After `beginCall`. Gives the address of the Variant for the result. */
-export function passArguments(guest: Exchange, values: readonly Variant[], isBoxed: (index: number) => boolean): number {
+export function passArguments(
+  guest: Exchange,
+  values: readonly Variant[],
+  isBoxed: (index: number) => boolean,
+): number {
   const { machine, memory } = guest;
   const { registers } = machine;
   const result = machine.push(VARIANT_BYTES * (1 + values.length));
@@ -49,13 +65,15 @@ export function passArguments(guest: Exchange, values: readonly Variant[], isBox
       else onStack.push(box);
     } else if (typeof value === "number") registers.setFloat64(inRange(float++), value);
     else if (typeof value === "bigint") registers.set(inRange(integer++), value);
-    else if (isTuple(value) && type === VECTOR2) for (const part of value.parts) registers.setFloat32(inRange(float++), part);
+    else if (isTuple(value) && type === VECTOR2)
+      for (const part of value.parts) registers.setFloat32(inRange(float++), part);
     else {
       // The registers get the payload of its Variant.
       memory.setAddress(box + PAYLOAD + 8, 0);
       guest.write(box, value);
       const words = isInlineTuple(type) && isTuple(value) && value.parts.length > 2 ? 2 : 1;
-      for (let word = 0; word < words; word++) registers.set(inRange(integer++), memory.getBigInt64(box + PAYLOAD + 8 * word));
+      for (let word = 0; word < words; word++)
+        registers.set(inRange(integer++), memory.getBigInt64(box + PAYLOAD + 8 * word));
     }
   }
   const stack = machine.push(8 * onStack.length);
@@ -65,5 +83,9 @@ export function passArguments(guest: Exchange, values: readonly Variant[], isBox
 
 function inRange(register: number): number {
   if (register <= A7) return register;
-  throw new SkeinError("bad-argument", "These arguments need more registers than there are.", "Pass fewer, or box them.");
+  throw new SkeinError(
+    "bad-argument",
+    "These arguments need more registers than there are.",
+    "Pass fewer, or box them.",
+  );
 }

@@ -3,7 +3,42 @@
 import { SkeinError } from "../../../../shared/errors.ts";
 import type { GuestValue } from "../../../../shared/guests/terms.ts";
 import { didYouMean, quote } from "../../../../shared/wording.ts";
-import { ARRAY, asDictionary, asItem, BYTES, COLOR, deeper, dictionary, FIELDS, FLOAT, FLOAT32S, FLOAT64S, INT, INT32S, INT64S, ITEM_BYTES, ITEM_TYPES, isList, isObject, isTextType, isTuple, keyOf, type Meter, nameOfType, OBJECT, STRING, TYPE_NAMES, text, textIn, tuple, typeOf, type Variant, VECTOR2, VECTOR3, VECTOR4 } from "./variant.ts";
+import {
+  ARRAY,
+  asDictionary,
+  asItem,
+  BYTES,
+  COLOR,
+  deeper,
+  dictionary,
+  FIELDS,
+  FLOAT,
+  FLOAT32S,
+  FLOAT64S,
+  INT,
+  INT32S,
+  INT64S,
+  ITEM_BYTES,
+  ITEM_TYPES,
+  isList,
+  isObject,
+  isTextType,
+  isTuple,
+  keyOf,
+  type Meter,
+  nameOfType,
+  OBJECT,
+  STRING,
+  TYPE_NAMES,
+  text,
+  textIn,
+  tuple,
+  typeOf,
+  type Variant,
+  VECTOR2,
+  VECTOR3,
+  VECTOR4,
+} from "./variant.ts";
 
 /** What values are converted for: a guest's account, and the names of the objects that it was given. */
 export interface Scope extends Meter {
@@ -24,11 +59,12 @@ const GUESSED_TUPLES = [VECTOR3, VECTOR2, VECTOR4, COLOR];
 const MOST_DEPTH = 64;
 
 /** Throws `bad-argument` for what is no such value, or cannot be of the `wanted` type. */
-export function toVariant(value: GuestValue | undefined | void, scope: Scope, wanted?: number, depth = 0): Variant {
+export function toVariant(value: GuestValue | undefined, scope: Scope, wanted?: number, depth = 0): Variant {
   if (depth > MOST_DEPTH) throw refusal(`A value holds itself, or is nested over ${MOST_DEPTH} deep.`);
   scope.spend(ITEM_BYTES + (typeof value === "string" ? value.length : 0));
   const variant = convert(value ?? null, scope, wanted, depth + 1);
-  if (wanted === undefined || typeOf(variant) === wanted || (wanted === OBJECT && variant === null)) return variant;
+  if (wanted === undefined || typeOf(variant) === wanted || (wanted === OBJECT && variant === null))
+    return variant;
   throw refusal(`A value of type ${nameOfType(wanted)} is needed, and ${quote(value)} is not one.`);
 }
 
@@ -36,10 +72,14 @@ function convert(value: GuestValue, scope: Scope, wanted: number | undefined, de
   if (value === null || typeof value === "boolean") return value;
   if (typeof value === "bigint") return wanted === FLOAT ? Number(value) : BigInt.asIntN(64, value);
   if (typeof value === "number")
-    return wanted !== FLOAT && Number.isSafeInteger(value) && (wanted === INT || !Object.is(value, -0)) ? BigInt(value) : value;
-  if (typeof value === "string") return text(wanted !== undefined && isTextType(wanted) ? wanted : STRING, value);
+    return wanted !== FLOAT && Number.isSafeInteger(value) && (wanted === INT || !Object.is(value, -0))
+      ? BigInt(value)
+      : value;
+  if (typeof value === "string")
+    return text(wanted !== undefined && isTextType(wanted) ? wanted : STRING, value);
   if (typeof value !== "object") throw refusal(`A ${typeof value} cannot go into a guest.`);
-  if (Array.isArray(value) || ArrayBuffer.isView(value)) return fromList(value as ArrayLike<GuestValue>, scope, wanted, depth);
+  if (Array.isArray(value) || ArrayBuffer.isView(value))
+    return fromList(value as ArrayLike<GuestValue>, scope, wanted, depth);
   if (value instanceof Map) return fromEntries(value, scope, depth);
 
   const fields = value as Fields;
@@ -51,20 +91,38 @@ function convert(value: GuestValue, scope: Scope, wanted: number | undefined, de
   }
   const hasNumbers = (type: number) => FIELDS[type]?.every((name) => typeof fields[name] === "number");
   const type =
-    wanted ?? GUESSED_TUPLES.find((each) => hasNumbers(each) && Object.keys(fields).length === FIELDS[each]!.length);
-  if (type !== undefined && hasNumbers(type)) return tuple(type, FIELDS[type]!.map((name) => fields[name] as number));
+    wanted ??
+    GUESSED_TUPLES.find((each) => hasNumbers(each) && Object.keys(fields).length === FIELDS[each]!.length);
+  if (type !== undefined && hasNumbers(type))
+    return tuple(
+      type,
+      FIELDS[type]!.map((name) => fields[name] as number),
+    );
   return fromEntries(Object.entries(fields), scope, depth);
 }
 
-function fromList(list: ArrayLike<GuestValue>, scope: Scope, wanted: number | undefined, depth: number): Variant {
-  const convertAll = (itemType: number | undefined) => Array.from(list, (item) => toVariant(item, scope, itemType, depth));
-  if (wanted !== undefined && FIELDS[wanted]?.length === list.length) return tuple(wanted, convertAll(FLOAT) as number[]);
+function fromList(
+  list: ArrayLike<GuestValue>,
+  scope: Scope,
+  wanted: number | undefined,
+  depth: number,
+): Variant {
+  const convertAll = (itemType: number | undefined) =>
+    Array.from(list, (item) => toVariant(item, scope, itemType, depth));
+  if (wanted !== undefined && FIELDS[wanted]?.length === list.length)
+    return tuple(wanted, convertAll(FLOAT) as number[]);
   const isListType = wanted === ARRAY || (wanted !== undefined && wanted in ITEM_TYPES);
-  const type = isListType ? wanted : ([...TYPED_ARRAYS].find(([, kind]) => list instanceof kind)?.[0] ?? ARRAY);
+  const type = isListType
+    ? wanted
+    : ([...TYPED_ARRAYS].find(([, kind]) => list instanceof kind)?.[0] ?? ARRAY);
   return { type, items: convertAll(ITEM_TYPES[type]).map((item) => asItem(item, type)) };
 }
 
-function fromEntries(entries: Iterable<readonly [GuestValue, GuestValue]>, scope: Scope, depth: number): Variant {
+function fromEntries(
+  entries: Iterable<readonly [GuestValue, GuestValue]>,
+  scope: Scope,
+  depth: number,
+): Variant {
   const result = dictionary();
   for (const entry of entries) {
     const [key, value] = entry.map((part) => toVariant(part, scope, undefined, depth)) as [Variant, Variant];
@@ -78,7 +136,8 @@ function typeNamed(name: string): number {
   throw new SkeinError("bad-argument", `There is no type ${quote(name)}.`, didYouMean(name, TYPE_NAMES));
 }
 
-const refusal = (problem: string) => new SkeinError("bad-argument", problem, "See the table of values in docs/guests.md.");
+const refusal = (problem: string) =>
+  new SkeinError("bad-argument", problem, "See the table of values in docs/guests.md.");
 
 /** Traps for one that holds itself, or is larger than the guest may make. */
 export function toHost(value: Variant, scope: Scope, depth = 0): GuestValue {
@@ -101,7 +160,9 @@ export function toHost(value: Variant, scope: Scope, depth = 0): GuestValue {
     const items = value.type === INT64S ? value.items : value.items.map(Number);
     return Object.assign(new Typed(items.length), items) as GuestValue;
   }
-  const entries = [...asDictionary(value).entries.values()].map(([key, item]) => [inner(key), inner(item)] as const);
+  const entries = [...asDictionary(value).entries.values()].map(
+    ([key, item]) => [inner(key), inner(item)] as const,
+  );
   const isPlain = entries.every(([key]) => typeof key === "string" && key !== "$type" && key !== "$object");
   return isPlain ? Object.fromEntries(entries) : new Map(entries);
 }

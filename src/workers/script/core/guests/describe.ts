@@ -1,6 +1,17 @@
 // Values as text, the way Godot's `str` and `print` write them.
 
-import { asDictionary, deeper, ITEM_BYTES, isList, isObject, isTuple, isWholeTuple, type Meter, textIn, type Variant } from "./variant.ts";
+import {
+  asDictionary,
+  deeper,
+  ITEM_BYTES,
+  isList,
+  isObject,
+  isTuple,
+  isWholeTuple,
+  type Meter,
+  textIn,
+  type Variant,
+} from "./variant.ts";
 
 export function describe(value: Variant, meter: Meter, depth = 0): string {
   const content = textIn(value);

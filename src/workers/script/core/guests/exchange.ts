@@ -1,7 +1,26 @@
 import { fromUtf8 } from "../../../../shared/parts.ts";
 import { A0, type GuestMemory, type Machine } from "../riscv/index.ts";
 import { Handles } from "./handles.ts";
-import { BOOL, badCall, FIELDS, FLOAT, INT, ITEM_BYTES, isTextType, isWholeTuple, NIL, nameOfType, OBJECT, type ObjectRef, QUATERNION, type Tuple, type Variant, typeOf, DICTIONARY, TYPE_NAMES } from "./variant.ts";
+import {
+  BOOL,
+  badCall,
+  DICTIONARY,
+  FIELDS,
+  FLOAT,
+  INT,
+  ITEM_BYTES,
+  isTextType,
+  isWholeTuple,
+  NIL,
+  nameOfType,
+  OBJECT,
+  type ObjectRef,
+  QUATERNION,
+  type Tuple,
+  TYPE_NAMES,
+  typeOf,
+  type Variant,
+} from "./variant.ts";
 
 export const VARIANT_BYTES = 24;
 export const PAYLOAD = 8;

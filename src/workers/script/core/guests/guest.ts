@@ -1,5 +1,11 @@
 import { checkInteger, SkeinError } from "../../../../shared/errors.ts";
-import type { GuestFault, GuestNode, GuestProperties, GuestSettings, GuestValue } from "../../../../shared/guests/terms.ts";
+import type {
+  GuestFault,
+  GuestNode,
+  GuestProperties,
+  GuestSettings,
+  GuestValue,
+} from "../../../../shared/guests/terms.ts";
 import { randomAt } from "../../../../shared/random.ts";
 import { count, didYouMean, quote } from "../../../../shared/wording.ts";
 import { Machine, type Program, Trap } from "../riscv/index.ts";
@@ -100,22 +106,37 @@ export class Guest {
 
   /** Makes a call the work that `run` does. */
   begin(name: string, ...values: GuestValue[]): void {
-    this.checkAlive();
-    if (this.work) throw new SkeinError("bad-argument", "The guest has work in hand.", "Run it until that is done.");
-    const { address, parameters } = this.find(name) ?? this.refuseName(name);
+    const callee = this.calleeFor(name);
+    const { parameters } = callee;
     if (values.length < parameters.length || values.length > MOST_PASSED) {
-      const takes = values.length > MOST_PASSED ? `at most ${MOST_PASSED} arguments` : count(parameters.length, "argument");
-      throw new SkeinError("bad-argument", `${name} takes ${takes}, and was given ${values.length}.`, "Give as many.");
+      const takes =
+        values.length > MOST_PASSED
+          ? `at most ${MOST_PASSED} arguments`
+          : count(parameters.length, "argument");
+      throw new SkeinError(
+        "bad-argument",
+        `${name} takes ${takes}, and was given ${values.length}.`,
+        "Give as many.",
+      );
     }
-    const { machine, exchange, host } = this;
-    const isBoxed = this.options.boxed ?? this.program.isGdScript;
-    machine.beginCall(address);
-    exchange.handles.scoped = [];
-    this.forHost(() => {
-      const variants = values.map((value, index) => toVariant(value, host.objects, parameters[index]?.type));
-      const result = passArguments(exchange, variants, (index) => isBoxed || parameters[index]?.isBoxed === true);
-      this.work = { call: name, result };
-    });
+    this.forHost(() =>
+      this.enter(
+        name,
+        callee,
+        values.map((value, index) => toVariant(value, this.host.objects, parameters[index]?.type)),
+      ),
+    );
+  }
+
+  /** @internal A step's length is a float, whatever the function declares. */
+  beginStep(name: string, seconds: number): void {
+    this.forHost(() => this.enter(name, this.calleeFor(name), [seconds]));
+  }
+
+  /** @internal */
+  stop(fault: GuestFault): void {
+    this.fault = fault;
+    this.work = undefined;
   }
 
   /** Works for about `budget` instructions. Returns whether the work is done. Throws `guest-faulted`. */
@@ -135,7 +156,7 @@ export class Guest {
       this.refusal = undefined;
     }
     this.work = undefined;
-    if (machine.fault) this.fault = faultDuring(work.call, machine.fault);
+    if (machine.fault) this.stop(faultDuring(work.call, machine.fault));
     this.checkAlive();
     return true;
   }
@@ -144,7 +165,10 @@ export class Guest {
   set(properties: GuestProperties): void {
     const { objects } = this.host;
     const adopt = ([name, value]: [string, GuestValue]) => [name, objects.adopt(name, value)] as const;
-    assignAll(this.node, this.forHost(() => Object.entries(properties).map(adopt)));
+    assignAll(
+      this.node,
+      this.forHost(() => Object.entries(properties).map(adopt)),
+    );
   }
 
   /** Its whole state, even in the middle of a call. What it was granted is not part of that. */
@@ -152,9 +176,21 @@ export class Guest {
     this.checkAlive();
     const { scoped, permanent, unweighed } = this.exchange.handles;
     const { objects, registered } = this.host;
-    const node = Object.entries(this.node).map(([name, value]): [string, Variant] => [name, objects.forSaving(name, value)]);
+    const node = Object.entries(this.node).map(([name, value]): [string, Variant] => [
+      name,
+      objects.forSaving(name, value),
+    ]);
     const { work, draws } = this;
-    return writeSaved({ work, draws, unweighed, registered: [...registered], scoped, permanent, node, machine: this.machine.snapshot() });
+    return writeSaved({
+      work,
+      draws,
+      unweighed,
+      registered: [...registered],
+      scoped,
+      permanent,
+      node,
+      machine: this.machine.snapshot(),
+    });
   }
 
   /** Takes a snapshot of any guest with the same program and memory limits. If it throws, nothing has changed. */
@@ -164,7 +200,12 @@ export class Guest {
     const node = this.host.objects.revive(saved.node);
     this.machine.restore(saved.machine);
     const { scoped, permanent, unweighed, work } = saved;
-    Object.assign(this.exchange.handles, { scoped, permanent, unweighed, isStarting: work !== undefined && work.call === undefined });
+    Object.assign(this.exchange.handles, {
+      scoped,
+      permanent,
+      unweighed,
+      isStarting: work !== undefined && work.call === undefined,
+    });
     const kept = new Set(node.map(([name]) => name));
     for (const name of Object.keys(this.node)) if (!kept.has(name)) delete this.node[name];
     assignAll(this.node, [...Object.entries(restingNode()), ...node]);
@@ -189,6 +230,20 @@ export class Guest {
     this.refusal = new SkeinError("disposed", "This guest was disposed.", "Spawn another.");
   }
 
+  private calleeFor(name: string): Callee {
+    this.checkAlive();
+    if (this.work)
+      throw new SkeinError("bad-argument", "The guest has work in hand.", "Run it until that is done.");
+    return this.find(name) ?? this.refuseName(name);
+  }
+
+  private enter(name: string, { address, parameters }: Callee, values: Variant[]): void {
+    const isBoxed = (index: number) => this.options.boxed === true || parameters[index]?.isBoxed === true;
+    this.machine.beginCall(address);
+    this.exchange.handles.scoped = [];
+    this.work = { call: name, result: passArguments(this.exchange, values, isBoxed) };
+  }
+
   private answer(number: number): boolean {
     if (number < FIRST_HOST_CALL) return false;
     const call = HOST_CALLS[number];
@@ -211,16 +266,20 @@ export class Guest {
     let callee = this.callees.get(name);
     if (callee) return callee;
     const [registered, symbol] = [this.host.registered.get(name), this.program.symbols.get(name)];
-    if (registered) callee = { address: registered.address, parameters: parseParameters(registered.parameters) };
+    if (registered)
+      callee = { address: registered.address, parameters: parseParameters(registered.parameters) };
     else if (symbol?.isFunction) callee = { address: symbol.address, parameters: [] };
     if (callee && !this.exchange.handles.isStarting) this.callees.set(name, callee);
     return callee;
   }
 
   private refuseName(name: string): never {
-    const symbols = [...this.program.symbols.values()].filter(({ isFunction, isGlobal }) => isFunction && isGlobal);
+    const symbols = [...this.program.symbols.values()].filter(
+      ({ isFunction, isGlobal }) => isFunction && isGlobal,
+    );
     const names = [...this.host.registered.keys(), ...symbols.map((symbol) => symbol.name)];
-    const fix = names.length > 0 ? didYouMean(String(name), names) : "It registers none, and its file has no symbols.";
+    const fix =
+      names.length > 0 ? didYouMean(String(name), names) : "It registers none, and its file has no symbols.";
     throw new SkeinError("bad-argument", `The guest has no function ${quote(name)}.`, fix);
   }
 
@@ -244,13 +303,22 @@ export class Guest {
 
   private checkAlive(): void {
     if (this.refusal) throw this.refusal;
-    if (this.fault) throw new SkeinError("guest-faulted", this.fault.message, "It stays stopped until it is restored.");
+    if (this.fault)
+      throw new SkeinError("guest-faulted", this.fault.message, "It stays stopped until it is restored.");
   }
 }
 
-const BUSY = new SkeinError("bad-argument", "A guest was used from within its own call.", "Do that after it returns.");
+const BUSY = new SkeinError(
+  "bad-argument",
+  "A guest was used from within its own call.",
+  "Do that after it returns.",
+);
 
 function faultDuring(call: string | undefined, fault: GuestFault): GuestFault {
   const isNamed = call === undefined || call === fault.function;
-  return { ...fault, call, message: isNamed ? fault.message : fault.message.replace(/\.$/, `, during ${call}.`) };
+  return {
+    ...fault,
+    call,
+    message: isNamed ? fault.message : fault.message.replace(/\.$/, `, during ${call}.`),
+  };
 }

@@ -1,5 +1,14 @@
 import { type Machine, Trap } from "../riscv/index.ts";
-import { badCall, ITEM_BYTES, isDictionary, isList, isTuple, type Meter, textIn, type Variant } from "./variant.ts";
+import {
+  badCall,
+  ITEM_BYTES,
+  isDictionary,
+  isList,
+  isTuple,
+  type Meter,
+  textIn,
+  type Variant,
+} from "./variant.ts";
 
 export const NO_HANDLE = -(2 ** 31);
 
@@ -27,7 +36,9 @@ export class Handles implements Meter {
 
   get(handle: number): Variant {
     if (this.has(handle)) return (handle < 0 ? this.permanent[-handle - 1] : this.scoped[handle]) as Variant;
-    throw badCall(`used handle ${handle}, which it does not hold (one from an earlier call must be made permanent)`);
+    throw badCall(
+      `used handle ${handle}, which it does not hold (one from an earlier call must be made permanent)`,
+    );
   }
 
   /** Gives the handle that now holds the value: a new one, if this one was not in use. */
@@ -69,7 +80,10 @@ export class Handles implements Meter {
   }
 
   private overLimit(): Trap {
-    return new Trap("out-of-memory", `needs over ${this.limit} bytes for its strings, arrays and dictionaries`);
+    return new Trap(
+      "out-of-memory",
+      `needs over ${this.limit} bytes for its strings, arrays and dictionaries`,
+    );
   }
 }
 

@@ -6,11 +6,47 @@ import { quote } from "../../../../shared/wording.ts";
 import { DICTIONARY_METHODS, LIST_METHODS, type Method } from "./collections.ts";
 import { describe } from "./describe.ts";
 import { spendOnSearch } from "./operators.ts";
-import { asFloat, asInt, asList, asText, asTuple, BYTES, badCall, ITEM_BYTES, isDictionary, isList, isTuple, type Meter, STRINGS, type Tuple, textIn, tuple, typeNameOf, type Variant, VECTOR3 } from "./variant.ts";
-import { aboutAxis, angleBetween, cross, difference, dot, lengthOf, mix, normalized, type Parts, rotate, scaled, turned } from "./vectors.ts";
+import {
+  asFloat,
+  asInt,
+  asList,
+  asText,
+  asTuple,
+  BYTES,
+  badCall,
+  ITEM_BYTES,
+  isDictionary,
+  isList,
+  isTuple,
+  type Meter,
+  STRINGS,
+  type Tuple,
+  textIn,
+  tuple,
+  typeNameOf,
+  type Variant,
+  VECTOR3,
+} from "./variant.ts";
+import {
+  aboutAxis,
+  angleBetween,
+  cross,
+  difference,
+  dot,
+  lengthOf,
+  mix,
+  normalized,
+  type Parts,
+  rotate,
+  scaled,
+  turned,
+} from "./vectors.ts";
 
 /** Godot counts code points, where JavaScript counts halves of some. */
-export function lettersOf(text: string, meter: Meter): ArrayLike<string> & { slice(from: number, to?: number): string | string[] } {
+export function lettersOf(
+  text: string,
+  meter: Meter,
+): ArrayLike<string> & { slice(from: number, to?: number): string | string[] } {
   meter.spend(text.length);
   return /[\ud800-\udbff]/.test(text) ? [...text] : text;
 }
@@ -61,8 +97,14 @@ const TEXT_METHODS: Record<string, Method<string>> = {
     type: STRINGS,
     items: pieces(text, meter, separator ?? "").filter((part) => part !== "" || keepsEmpty !== false),
   }),
-  join: (between, meter, parts) => joined(asList(parts).items.map((part) => describe(part, meter)), between, meter),
-  replace: (text, meter, old, fresh) => (old === "" ? text : joined(pieces(text, meter, old), asText(fresh), meter)),
+  join: (between, meter, parts) =>
+    joined(
+      asList(parts).items.map((part) => describe(part, meter)),
+      between,
+      meter,
+    ),
+  replace: (text, meter, old, fresh) =>
+    old === "" ? text : joined(pieces(text, meter, old), asText(fresh), meter),
   repeat: (text, meter, times) => {
     const count = Math.max(0, Number(asInt(times)));
     meter.spend(count * (text.length || 1));
@@ -76,11 +118,16 @@ const TEXT_METHODS: Record<string, Method<string>> = {
 
 type OnParts = (self: Parts, other: Parts, amount: Variant) => number | Parts;
 
-const withOther = (method: OnParts): Method<Tuple> => (self, _, other, amount) =>
-  shaped(self, method(self.parts, asTuple(other, self.type).parts, amount));
-const alone = (method: (self: Parts, a: Variant, b: Variant) => number | Parts): Method<Tuple> => (self, _, a, b) =>
-  shaped(self, method(self.parts, a, b));
-const shaped = ({ type }: Tuple, result: number | Parts) => (typeof result === "number" ? Math.fround(result) : tuple(type, result));
+const withOther =
+  (method: OnParts): Method<Tuple> =>
+  (self, _, other, amount) =>
+    shaped(self, method(self.parts, asTuple(other, self.type).parts, amount));
+const alone =
+  (method: (self: Parts, a: Variant, b: Variant) => number | Parts): Method<Tuple> =>
+  (self, _, a, b) =>
+    shaped(self, method(self.parts, a, b));
+const shaped = ({ type }: Tuple, result: number | Parts) =>
+  typeof result === "number" ? Math.fround(result) : tuple(type, result);
 
 const TUPLE_METHODS: Record<string, Method<Tuple>> = {
   length: alone(lengthOf),
@@ -91,7 +138,9 @@ const TUPLE_METHODS: Record<string, Method<Tuple>> = {
   angle: alone(([x, y]) => atan2(y!, x!)),
   limit_length: alone((self, most) => scaled(self, Math.min(1, asFloat(most ?? 1) / lengthOf(self) || 0))),
   rotated: alone((self, first, angle) =>
-    self.length === 2 ? turned(self, asFloat(first)) : rotate(aboutAxis(asTuple(first, VECTOR3).parts, asFloat(angle)), self),
+    self.length === 2
+      ? turned(self, asFloat(first))
+      : rotate(aboutAxis(asTuple(first, VECTOR3).parts, asFloat(angle)), self),
   ),
   dot: withOther(dot),
   cross: withOther((self, other) => (self.length === 2 ? cross(self, other)[2]! : cross(self, other))),
@@ -108,7 +157,12 @@ const TUPLE_METHODS: Record<string, Method<Tuple>> = {
 /** These have a meaning in two and three dimensions only. */
 const FLAT_OR_SOLID = ["angle", "rotated", "cross", "angle_to"];
 
-export function callMethod(self: Variant, name: string, [a = null, b = null]: Variant[], meter: Meter): Variant {
+export function callMethod(
+  self: Variant,
+  name: string,
+  [a = null, b = null]: Variant[],
+  meter: Meter,
+): Variant {
   const from = <Self>(methods: Record<string, Method<Self>>, target: Self) =>
     Object.hasOwn(methods, name) ? (methods[name]!(target, meter, a, b) ?? null) : undefined;
   const text = textIn(self);
@@ -117,7 +171,8 @@ export function callMethod(self: Variant, name: string, [a = null, b = null]: Va
   if (text !== undefined) result = from(TEXT_METHODS, text);
   else if (isList(self)) result = from(LIST_METHODS, self);
   else if (isDictionary(self)) result = from(DICTIONARY_METHODS, self);
-  else if (isTuple(self) && (self.parts.length < 4 || !FLAT_OR_SOLID.includes(name))) result = from(TUPLE_METHODS, self);
+  else if (isTuple(self) && (self.parts.length < 4 || !FLAT_OR_SOLID.includes(name)))
+    result = from(TUPLE_METHODS, self);
   if (result !== undefined) return result;
   throw badCall(`called the method ${quote(name)} of ${typeNameOf(self)}, which needs Godot`);
 }

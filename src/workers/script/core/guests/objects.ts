@@ -1,12 +1,37 @@
 // The nodes that a guest can reach: its own, and those that it was given. Each is the game's own record of properties.
 
 import { messageOf, SkeinError } from "../../../../shared/errors.ts";
-import type { GuestNode, GuestProperties, GuestValue, HostFunction } from "../../../../shared/guests/terms.ts";
+import type {
+  GuestNode,
+  GuestProperties,
+  GuestValue,
+  HostFunction,
+} from "../../../../shared/guests/terms.ts";
 import { quote } from "../../../../shared/wording.ts";
 import { damagedSnapshot, Trap } from "../riscv/index.ts";
 import { type Scope, toHost, toVariant } from "./convert.ts";
 import type { Exchange } from "./exchange.ts";
-import { allowance, type Meter, UNMETERED, asFloat, asInt, asText, asTuple, badCall, COLOR, FLOAT, isTuple, QUATERNION, tuple, typeOf, type Variant, VECTOR3, wrongType, isList, isTextType } from "./variant.ts";
+import {
+  allowance,
+  asFloat,
+  asInt,
+  asText,
+  asTuple,
+  badCall,
+  COLOR,
+  FLOAT,
+  isList,
+  isTextType,
+  isTuple,
+  type Meter,
+  QUATERNION,
+  tuple,
+  typeOf,
+  UNMETERED,
+  type Variant,
+  VECTOR3,
+  wrongType,
+} from "./variant.ts";
 import { fromEuler, lengthOf, normalized, toEuler } from "./vectors.ts";
 
 export interface GrantedObject {
@@ -27,8 +52,18 @@ export interface Grants {
 
 /** Smaller ids could be taken for handles. */
 export const OWN_ID = 65536;
-const ALIASES = new Map([["global_position", "position"], ["global_rotation", "rotation"], ["modulate", "color"]]);
-const POSE_TYPES = new Map([["position", VECTOR3], ["quaternion", QUATERNION], ["scale", VECTOR3], ["color", COLOR], ["data", VECTOR3]]);
+const ALIASES = new Map([
+  ["global_position", "position"],
+  ["global_rotation", "rotation"],
+  ["modulate", "color"],
+]);
+const POSE_TYPES = new Map([
+  ["position", VECTOR3],
+  ["quaternion", QUATERNION],
+  ["scale", VECTOR3],
+  ["color", COLOR],
+  ["data", VECTOR3],
+]);
 
 export function restingNode(): GuestNode {
   return {
@@ -41,7 +76,10 @@ export function restingNode(): GuestNode {
 }
 
 /** Defined and not assigned, so that `__proto__` is a name like any other. */
-export function assignAll(properties: GuestProperties, entries: Iterable<readonly [string, GuestValue]>): void {
+export function assignAll(
+  properties: GuestProperties,
+  entries: Iterable<readonly [string, GuestValue]>,
+): void {
   for (const [name, value] of entries)
     Object.defineProperty(properties, name, { value, writable: true, enumerable: true, configurable: true });
 }
@@ -86,17 +124,21 @@ export class Objects implements Scope {
 
   get(id: number, given: string): Variant {
     const [properties, name] = [this.propertiesOf(id), ALIASES.get(given) ?? given];
-    if (Object.hasOwn(properties, name)) return this.fromHost(`the property ${quote(name)}`, () => this.toVariant(name, properties[name]!));
+    if (Object.hasOwn(properties, name))
+      return this.fromHost(`the property ${quote(name)}`, () => this.toVariant(name, properties[name]!));
     if (name === "name") return this.nameOf(id);
-    if (name === "rotation" && properties.quaternion) return tuple(VECTOR3, toEuler(asTuple(this.get(id, "quaternion"), QUATERNION).parts));
+    if (name === "rotation" && properties.quaternion)
+      return tuple(VECTOR3, toEuler(asTuple(this.get(id, "quaternion"), QUATERNION).parts));
     throw this.lacks(id, "property", name);
   }
 
   set(id: number, given: string, value: Variant): void {
     const [properties, name] = [this.propertiesOf(id), ALIASES.get(given) ?? given];
-    if (!this.granted[id - OWN_ID]!.writable) throw badCall(`set ${quote(name)} of ${quote(this.nameOf(id))}, which it may only read`);
+    if (!this.granted[id - OWN_ID]!.writable)
+      throw badCall(`set ${quote(name)} of ${quote(this.nameOf(id))}, which it may only read`);
     if (Object.hasOwn(properties, name)) properties[name] = this.toProperty(name, value, properties[name]!);
-    else if (name === "rotation" && properties.quaternion) this.set(id, "quaternion", tuple(QUATERNION, fromEuler(asTuple(value, VECTOR3).parts)));
+    else if (name === "rotation" && properties.quaternion)
+      this.set(id, "quaternion", tuple(QUATERNION, fromEuler(asTuple(value, VECTOR3).parts)));
     else throw this.lacks(id, "property", name);
   }
 
@@ -104,7 +146,9 @@ export class Objects implements Scope {
     const { functions = {}, messages, onMessage } = this.grants;
     if (id === OWN_ID && Object.hasOwn(functions, method)) {
       const given = values.map((value) => toHost(value, this));
-      return this.fromHost(`the function ${quote(method)}`, () => toVariant(functions[method]!(...given), this));
+      return this.fromHost(`the function ${quote(method)}`, () =>
+        toVariant(functions[method]!(...given) as GuestValue, this),
+      );
     }
     if (id === OWN_ID && messages?.includes(method)) {
       const { handles, machine } = this.guest;
@@ -142,7 +186,9 @@ export class Objects implements Scope {
   }
 
   private fromSaved(name: string, value: Variant, meter: Meter): GuestValue {
-    return typeof value === "bigint" && !POSE_TYPES.has(name) ? value : toHost(checkPose(name, value), this.within(meter));
+    return typeof value === "bigint" && !POSE_TYPES.has(name)
+      ? value
+      : toHost(checkPose(name, value), this.within(meter));
   }
 
   private within({ spend }: Meter): Scope {
@@ -165,7 +211,11 @@ export class Objects implements Scope {
     if (typeof old === "bigint") return asInt(value);
     const was = this.fromHost(`the property ${quote(name)}`, () => this.toVariant(name, old));
     if (isTuple(was)) return toHost(asTuple(value, was.type), this);
-    const fits = was === null || typeOf(was) === typeOf(value) || (isList(was) && isList(value)) || [was, value].map(typeOf).every(isTextType);
+    const fits =
+      was === null ||
+      typeOf(was) === typeOf(value) ||
+      (isList(was) && isList(value)) ||
+      [was, value].map(typeOf).every(isTextType);
     return fits ? toHost(value, this) : wrongType(value, typeOf(was));
   }
 

@@ -2,7 +2,30 @@
 
 import { pow } from "../../../../shared/simulation/math.ts";
 import { describe } from "./describe.ts";
-import { FIELDS, ITEM_BYTES, isDictionary, isList, isNumeric, isTrue, isTuple, isWholeTuple, keyOf, type Meter, QUATERNION, type Tuple, textIn, tuple, typeOf, VECTOR2, VECTOR3, VECTOR4, type Variant, badCall, asFloat, asInt } from "./variant.ts";
+import {
+  asFloat,
+  asInt,
+  badCall,
+  FIELDS,
+  ITEM_BYTES,
+  isDictionary,
+  isList,
+  isNumeric,
+  isTrue,
+  isTuple,
+  isWholeTuple,
+  keyOf,
+  type Meter,
+  QUATERNION,
+  type Tuple,
+  textIn,
+  tuple,
+  typeOf,
+  type Variant,
+  VECTOR2,
+  VECTOR3,
+  VECTOR4,
+} from "./variant.ts";
 import { quaternionProduct, rotate } from "./vectors.ts";
 
 type Operator = (a: Variant, b: Variant, meter: Meter) => Variant | undefined;
@@ -27,15 +50,19 @@ export function compare(a: Variant, b: Variant, meter: Meter): number | undefine
   return a.parts.map((part, index) => order(part, b.parts[index]!)).find((each) => each !== 0) ?? 0;
 }
 
-const ordering = (test: (order: number) => boolean): Operator => (a, b, meter) => {
-  const order = compare(a, b, meter);
-  return order === undefined ? undefined : test(order);
-};
+const ordering =
+  (test: (order: number) => boolean): Operator =>
+  (a, b, meter) => {
+    const order = compare(a, b, meter);
+    return order === undefined ? undefined : test(order);
+  };
 
-const bitwise = (onInts: OnInts): Operator => (a, b) => {
-  const result = typeof a === "bigint" && typeof b === "bigint" ? onInts(a, b) : undefined;
-  return result === undefined ? undefined : BigInt.asIntN(64, result);
-};
+const bitwise =
+  (onInts: OnInts): Operator =>
+  (a, b) => {
+    const result = typeof a === "bigint" && typeof b === "bigint" ? onInts(a, b) : undefined;
+    return result === undefined ? undefined : BigInt.asIntN(64, result);
+  };
 
 /** On numbers, and part by part on vectors. Those that `scale` also take a vector and a number. */
 function arithmetic(onInts: OnInts, onFloats: (a: number, b: number) => number, scales = false): Operator {
@@ -47,13 +74,27 @@ function arithmetic(onInts: OnInts, onFloats: (a: number, b: number) => number, 
     const part = (value: Variant, index: number) => (isTuple(value) ? value.parts[index]! : Number(value));
     const becomesFloat = isWholeTuple(shape.type) && (typeof a === "number" || typeof b === "number");
     const type = becomesFloat ? [VECTOR2, VECTOR3, VECTOR4][FIELDS[shape.type]!.length - 2]! : shape.type;
-    return tuple(type, shape.parts.map((_, index) => onFloats(part(a, index), part(b, index))));
+    return tuple(
+      type,
+      shape.parts.map((_, index) => onFloats(part(a, index), part(b, index))),
+    );
   };
 }
 
-const sum = arithmetic((a, b) => a + b, (a, b) => a + b);
-const product = arithmetic((a, b) => a * b, (a, b) => a * b, true);
-const remainder = arithmetic((a, b) => (b ? a % b : undefined), (a, b) => a % b, true);
+const sum = arithmetic(
+  (a, b) => a + b,
+  (a, b) => a + b,
+);
+const product = arithmetic(
+  (a, b) => a * b,
+  (a, b) => a * b,
+  true,
+);
+const remainder = arithmetic(
+  (a, b) => (b ? a % b : undefined),
+  (a, b) => a % b,
+  true,
+);
 
 const add: Operator = (a, b, meter) => {
   const [first, second] = [textIn(a), textIn(b)];
@@ -78,16 +119,25 @@ function format(pattern: string, given: Variant, meter: Meter): string {
   const values = isList(given) ? given.items : [given];
   let used = 0;
   meter.spend(pattern.length);
-  return pattern.replace(/%([-0]?)(\d{0,3})(?:\.(\d\d?))?([sdfx%])/g, (_, flag, width, decimals = "6", kind) => {
-    if (kind === "%") return "%";
-    const value = values[used++];
-    if (value === undefined) throw badCall("gave too few values for a format");
-    meter.spend(ITEM_BYTES + Number(width) + Number(decimals));
-    const shown =
-      kind === "s" ? describe(value, meter) : kind === "f" ? asFloat(value).toFixed(Number(decimals)) : asInt(value).toString(kind === "x" ? 16 : 10);
-    if (flag === "-") return shown.padEnd(Number(width));
-    return flag === "0" ? shown.padStart(Number(width), "0").replace(/^(0+)-/, "-$1") : shown.padStart(Number(width));
-  });
+  return pattern.replace(
+    /%([-0]?)(\d{0,3})(?:\.(\d\d?))?([sdfx%])/g,
+    (_, flag, width, decimals = "6", kind) => {
+      if (kind === "%") return "%";
+      const value = values[used++];
+      if (value === undefined) throw badCall("gave too few values for a format");
+      meter.spend(ITEM_BYTES + Number(width) + Number(decimals));
+      const shown =
+        kind === "s"
+          ? describe(value, meter)
+          : kind === "f"
+            ? asFloat(value).toFixed(Number(decimals))
+            : asInt(value).toString(kind === "x" ? 16 : 10);
+      if (flag === "-") return shown.padEnd(Number(width));
+      return flag === "0"
+        ? shown.padStart(Number(width), "0").replace(/^(0+)-/, "-$1")
+        : shown.padStart(Number(width));
+    },
+  );
 }
 
 function wholePower(base: bigint, power: bigint): bigint {
@@ -125,9 +175,16 @@ export const OPERATORS: readonly Operator[] = [
   ordering((order) => order > 0),
   ordering((order) => order >= 0),
   add,
-  arithmetic((a, b) => a - b, (a, b) => a - b),
+  arithmetic(
+    (a, b) => a - b,
+    (a, b) => a - b,
+  ),
   multiply,
-  arithmetic((a, b) => (b ? a / b : undefined), (a, b) => a / b, true),
+  arithmetic(
+    (a, b) => (b ? a / b : undefined),
+    (a, b) => a / b,
+    true,
+  ),
   (a, _, meter) => product(a, -1n, meter),
   (a, _, meter) => product(a, 1n, meter),
   (a, b, meter) => (typeof a === "string" ? format(a, b, meter) : remainder(a, b, meter)),

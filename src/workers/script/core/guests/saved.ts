@@ -6,7 +6,29 @@ import { SkeinError } from "../../../../shared/errors.ts";
 import { concat, fromUtf8, joinParts, splitParts, toUtf8 } from "../../../../shared/parts.ts";
 import { damagedSnapshot } from "../riscv/index.ts";
 import type { Registered } from "./calls/host.ts";
-import { ARRAY, allowance, array, asItem, DICTIONARY, dictionary, FIELDS, FLOAT, INT, ITEM_TYPES, isDictionary, isList, isObject, isTextType, isTuple, keyOf, type List, OBJECT, text, tuple, type Variant } from "./variant.ts";
+import {
+  ARRAY,
+  allowance,
+  array,
+  asItem,
+  DICTIONARY,
+  dictionary,
+  FIELDS,
+  FLOAT,
+  INT,
+  ITEM_TYPES,
+  isDictionary,
+  isList,
+  isObject,
+  isTextType,
+  isTuple,
+  keyOf,
+  type List,
+  OBJECT,
+  text,
+  tuple,
+  type Variant,
+} from "./variant.ts";
 
 const MAGIC = "SKEINGST";
 const VERSION = 1;
@@ -27,10 +49,21 @@ export interface Saved {
 }
 
 /** Containers are listed once and named by their place, so that sharing and cycles survive, at any depth. */
-type Flat = null | boolean | string | number | [type: number, ...content: Flat[]];
+type Flat = null | boolean | string | number | readonly Flat[];
 
-export function writeSaved({ work, draws, unweighed, registered, scoped, permanent, node, machine }: Saved): Uint8Array {
-  const places = new Map<Variant, number>([scoped, permanent, node.flat()].map((items, place) => [array(items), place]));
+export function writeSaved({
+  work,
+  draws,
+  unweighed,
+  registered,
+  scoped,
+  permanent,
+  node,
+  machine,
+}: Saved): Uint8Array {
+  const places = new Map<Variant, number>(
+    [scoped, permanent, node.flat()].map((items, place) => [array(items), place]),
+  );
   const flatten = (value: Variant): Flat => {
     if (typeof value === "number") return [FLOAT, exactly(value)];
     if (typeof value === "bigint") return [INT, `${value}`];
@@ -46,7 +79,10 @@ export function writeSaved({ work, draws, unweighed, registered, scoped, permane
     const items = isDictionary(value) ? [...value.entries.values()].flat() : (value as List).items;
     containers.push([(value as List).type, ...items.map(flatten)]);
   }
-  const body = joinParts([toUtf8(JSON.stringify({ work, draws, unweighed, registered, containers })), machine]);
+  const body = joinParts([
+    toUtf8(JSON.stringify({ work, draws, unweighed, registered, containers })),
+    machine,
+  ]);
   const bytes = concat([toUtf8(MAGIC.padEnd(HEADER_BYTES)), body]);
   const view = new DataView(bytes.buffer);
   view.setUint32(8, VERSION, true);
@@ -54,30 +90,44 @@ export function writeSaved({ work, draws, unweighed, registered, scoped, permane
   return bytes;
 }
 
-export const checksumIn = (snapshot: Uint8Array): number => new DataView(snapshot.buffer, snapshot.byteOffset).getUint32(12, true);
+export const checksumIn = (snapshot: Uint8Array): number =>
+  new DataView(snapshot.buffer, snapshot.byteOffset).getUint32(12, true);
 
 /** JSON has no NaN, no infinity and no -0. */
-const exactly = (value: number) => (Object.is(value, -0) ? "-0" : Number.isFinite(value) ? value : `${value}`);
+const exactly = (value: number) =>
+  Object.is(value, -0) ? "-0" : Number.isFinite(value) ? value : `${value}`;
 
 export function readSaved(bytes: Uint8Array, memoryBytes: number): Saved {
-  if (!(bytes instanceof Uint8Array) || bytes.length < HEADER_BYTES || fromUtf8(bytes.subarray(0, 8)) !== MAGIC)
+  if (
+    !(bytes instanceof Uint8Array) ||
+    bytes.length < HEADER_BYTES ||
+    fromUtf8(bytes.subarray(0, 8)) !== MAGIC
+  )
     throw new SkeinError("bad-file", "This is not a guest's snapshot.", "Give what snapshot() returned.");
   const version = new DataView(bytes.buffer, bytes.byteOffset).getUint32(8, true);
   if (version !== VERSION)
-    throw new SkeinError("unknown-version", `The guest's snapshot is of version ${version}, and this Skein reads ${VERSION}.`, "Update Skein.");
+    throw new SkeinError(
+      "unknown-version",
+      `The guest's snapshot is of version ${version}, and this Skein reads ${VERSION}.`,
+      "Update Skein.",
+    );
   try {
     const body = bytes.subarray(HEADER_BYTES);
     if (crc32(body) >>> 0 !== checksumIn(bytes)) throw damagedSnapshot();
     const [json, machine] = splitParts(body, 2);
     const { work, draws, unweighed, registered, containers } = JSON.parse(fromUtf8(json!));
     const [scoped, permanent, node] = inflate(containers, memoryBytes).map((list) => (list as List).items);
-    const isSound = [draws, unweighed, work?.result ?? 0].every(Number.isSafeInteger) && machine && scoped && permanent;
+    const isSound =
+      [draws, unweighed, work?.result ?? 0].every(Number.isSafeInteger) && machine && scoped && permanent;
     if (!isSound) throw damagedSnapshot();
     return {
       work: work && { call: work.call === undefined ? undefined : String(work.call), result: work.result },
       draws,
       unweighed,
-      registered: (registered as Saved["registered"]).map(([name, { address, parameters }]) => [String(name), { address: Number(address), parameters: String(parameters) }]),
+      registered: (registered as Saved["registered"]).map(([name, { address, parameters }]) => [
+        String(name),
+        { address: Number(address), parameters: String(parameters) },
+      ]),
       scoped,
       permanent,
       node: pairs(node!).map(([name, value]) => [String(name), value]),
@@ -102,7 +152,8 @@ function inflate(flat: [number, ...Flat[]][], memoryBytes: number): Variant[] {
     if (type === FLOAT) return Number(content[0]);
     if (type === OBJECT) return { type, id: Number(content[0]) };
     if (isTextType(type)) return text(type, String(content[0]));
-    if (typeof type === "number" && FIELDS[type]?.length === content.length) return tuple(type, content.map(Number));
+    if (typeof type === "number" && FIELDS[type]?.length === content.length)
+      return tuple(type, content.map(Number));
     throw damagedSnapshot();
   };
   const meter = allowance(4 * memoryBytes);
@@ -116,12 +167,16 @@ function inflate(flat: [number, ...Flat[]][], memoryBytes: number): Variant[] {
     if (!items || !(isInKey || isDictionary(value))) return;
     if (isInKey) unfilled.delete(value);
     for (const [index, item] of items.entries()) if (isInKey || index % 2 === 0) fill(item, true);
-    if (isDictionary(value)) for (const entry of pairs(items)) value.entries.set(keyOf(entry[0], meter), entry);
+    if (isDictionary(value))
+      for (const entry of pairs(items)) value.entries.set(keyOf(entry[0], meter), entry);
   };
   for (const container of containers) fill(container, false);
   return containers.slice(0, 3);
 }
 
 function pairs(items: Variant[]): [Variant, Variant][] {
-  return Array.from({ length: items.length >> 1 }, (_, index) => items.slice(2 * index, 2 * index + 2) as [Variant, Variant]);
+  return Array.from(
+    { length: items.length >> 1 },
+    (_, index) => items.slice(2 * index, 2 * index + 2) as [Variant, Variant],
+  );
 }

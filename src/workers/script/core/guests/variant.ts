@@ -11,18 +11,26 @@ export const TYPE_NAMES = [
   "PackedVector2Array", "PackedVector3Array", "PackedColorArray", "PackedVector4Array",
 ];
 export const [NIL, BOOL, INT, FLOAT, STRING] = [0, 1, 2, 3, 4];
-export const [VECTOR2, VECTOR2I, RECT2, RECT2I, VECTOR3, VECTOR3I, VECTOR4, VECTOR4I] = [5, 6, 7, 8, 9, 10, 12, 13];
-export const [PLANE, QUATERNION, COLOR, STRING_NAME, NODE_PATH, OBJECT, DICTIONARY, ARRAY] = [14, 15, 20, 21, 22, 24, 27, 28];
+export const [VECTOR2, VECTOR2I, RECT2, RECT2I, VECTOR3, VECTOR3I, VECTOR4, VECTOR4I] = [
+  5, 6, 7, 8, 9, 10, 12, 13,
+];
+export const [PLANE, QUATERNION, COLOR, STRING_NAME, NODE_PATH, OBJECT, DICTIONARY, ARRAY] = [
+  14, 15, 20, 21, 22, 24, 27, 28,
+];
 export const [BYTES, INT32S, INT64S, FLOAT32S, FLOAT64S, STRINGS, COLORS] = [29, 30, 31, 32, 33, 34, 37];
 
 /** An int is a bigint, and a float a number. */
-export type Variant = null | boolean | bigint | number | string | Name | Tuple | List | Dictionary | ObjectRef;
+export type Variant =
+  null | boolean | bigint | number | string | Name | Tuple | List | Dictionary | ObjectRef;
 export type Name = { readonly type: number; readonly text: string };
 export type Tuple = { readonly type: number; readonly parts: readonly number[] };
 /** An Array, or a packed one. */
 export type List = { readonly type: number; items: Variant[] };
 /** By `keyOf` each key. */
-export type Dictionary = { readonly type: number; readonly entries: Map<string, [key: Variant, value: Variant]> };
+export type Dictionary = {
+  readonly type: number;
+  readonly entries: Map<string, [key: Variant, value: Variant]>;
+};
 export type ObjectRef = { readonly type: number; readonly id: number };
 
 /** Whatever counts the memory and the work that a guest's values cost. It traps past a limit. */
@@ -75,18 +83,26 @@ export const ITEM_TYPES: Readonly<Record<number, number>> = {
 
 export const isWholeTuple = (type: number): boolean =>
   type === VECTOR2I || type === RECT2I || type === VECTOR3I || type === VECTOR4I;
-export const isTextType = (type: number): boolean => type === STRING || type === STRING_NAME || type === NODE_PATH;
+export const isTextType = (type: number): boolean =>
+  type === STRING || type === STRING_NAME || type === NODE_PATH;
 
 const has = (value: Variant, field: string) => typeof value === "object" && value !== null && field in value;
 export const isTuple = (value: Variant): value is Tuple => has(value, "parts");
 export const isList = (value: Variant): value is List => has(value, "items");
 export const isDictionary = (value: Variant): value is Dictionary => has(value, "entries");
 export const isObject = (value: Variant): value is ObjectRef => has(value, "id");
-export const isNumeric = (value: Variant): value is number | bigint => typeof value === "number" || typeof value === "bigint";
+export const isNumeric = (value: Variant): value is number | bigint =>
+  typeof value === "number" || typeof value === "bigint";
 
 export function typeOf(value: Variant): number {
   if (typeof value === "object") return value === null ? NIL : value.type;
-  return typeof value === "number" ? FLOAT : typeof value === "bigint" ? INT : typeof value === "string" ? STRING : BOOL;
+  return typeof value === "number"
+    ? FLOAT
+    : typeof value === "bigint"
+      ? INT
+      : typeof value === "string"
+        ? STRING
+        : BOOL;
 }
 
 export const nameOfType = (type: number): string => TYPE_NAMES[type] ?? `value of type ${type}`;
@@ -96,7 +112,8 @@ export const tuple = (type: number, parts: readonly number[]): Tuple => ({
   type,
   parts: parts.map(isWholeTuple(type) ? (part) => part | 0 : Math.fround),
 });
-export const text = (type: number, content: string): Variant => (type === STRING ? content : { type, text: content });
+export const text = (type: number, content: string): Variant =>
+  type === STRING ? content : { type, text: content };
 export const array = (items: Variant[]): List => ({ type: ARRAY, items });
 export const dictionary = (): Dictionary => ({ type: DICTIONARY, entries: new Map() });
 
@@ -125,7 +142,8 @@ export function asTuple(value: Variant, type: number): Tuple {
 }
 
 export const asList = (value: Variant): List => (isList(value) ? value : wrongType(value, ARRAY));
-export const asDictionary = (value: Variant): Dictionary => (isDictionary(value) ? value : wrongType(value, DICTIONARY));
+export const asDictionary = (value: Variant): Dictionary =>
+  isDictionary(value) ? value : wrongType(value, DICTIONARY);
 
 /** What a list of that type holds when it is given `value`. */
 export function asItem(value: Variant, listType: number): Variant {
@@ -134,7 +152,9 @@ export function asItem(value: Variant, listType: number): Variant {
   if (type === STRING) return asText(value);
   if (type === FLOAT) return listType === FLOAT32S ? Math.fround(asFloat(value)) : asFloat(value);
   if (type !== INT) return asTuple(value, type);
-  return listType === BYTES ? asInt(value) & 255n : BigInt.asIntN(listType === INT32S ? 32 : 64, asInt(value));
+  return listType === BYTES
+    ? asInt(value) & 255n
+    : BigInt.asIntN(listType === INT32S ? 32 : 64, asInt(value));
 }
 
 export function isTrue(value: Variant): boolean {

@@ -9,7 +9,8 @@ export const dot = (a: Parts, b: Parts): number => a.reduce((sum, part, index) =
 export const lengthOf = (a: Parts): number => Math.sqrt(dot(a, a));
 export const scaled = (a: Parts, factor: number): number[] => a.map((part) => part * factor);
 export const difference = (a: Parts, b: Parts): number[] => a.map((part, index) => part - b[index]!);
-export const mix = (a: Parts, b: Parts, share: number): number[] => a.map((part, index) => part + (b[index]! - part) * share);
+export const mix = (a: Parts, b: Parts, share: number): number[] =>
+  a.map((part, index) => part + (b[index]! - part) * share);
 
 export function normalized(a: Parts): Parts {
   const length = lengthOf(a);
@@ -39,19 +40,31 @@ export function quaternionProduct(a: Parts, b: Parts): number[] {
 
 export function rotate(quaternion: Parts, vector: Parts): number[] {
   const twice = scaled(cross(quaternion, vector), 2);
-  return cross(quaternion, twice).map((part, index) => vector[index]! + quaternion[3]! * twice[index]! + part);
+  return cross(quaternion, twice).map(
+    (part, index) => vector[index]! + quaternion[3]! * twice[index]! + part,
+  );
 }
 
-export const aboutAxis = (axis: Parts, angle: number): number[] => [...scaled(axis, sin(angle / 2)), cos(angle / 2)];
+export const aboutAxis = (axis: Parts, angle: number): number[] => [
+  ...scaled(axis, sin(angle / 2)),
+  cos(angle / 2),
+];
 
 /** Godot's order of Euler angles: about Y, then X, then Z. */
 export function fromEuler([x = 0, y = 0, z = 0]: Parts): number[] {
-  return [aboutAxis([0, 1, 0], y), aboutAxis([1, 0, 0], x), aboutAxis([0, 0, 1], z)].reduce(quaternionProduct);
+  return [aboutAxis([0, 1, 0], y), aboutAxis([1, 0, 0], x), aboutAxis([0, 0, 1], z)].reduce(
+    quaternionProduct,
+  );
 }
 
 export function toEuler(quaternion: Parts): number[] {
   const [x, y, z, w] = quaternion as Four;
   const sine = 2 * (w * x - y * z);
-  if (Math.abs(sine) > 0.9999999) return [Math.sign(sine) * (Math.PI / 2), atan2(2 * (w * y - x * z), 1 - 2 * (y * y + z * z)), 0];
-  return [asin(sine), atan2(2 * (x * z + w * y), 1 - 2 * (x * x + y * y)), atan2(2 * (x * y + w * z), 1 - 2 * (x * x + z * z))];
+  if (Math.abs(sine) > 0.9999999)
+    return [Math.sign(sine) * (Math.PI / 2), atan2(2 * (w * y - x * z), 1 - 2 * (y * y + z * z)), 0];
+  return [
+    asin(sine),
+    atan2(2 * (x * z + w * y), 1 - 2 * (x * x + y * y)),
+    atan2(2 * (x * y + w * z), 1 - 2 * (x * x + z * z)),
+  ];
 }

@@ -26,6 +26,8 @@ export interface Elf {
   /** The program headers, which C start-up reads, and their address if a segment loads them. */
   readonly headers: Uint8Array;
   readonly headersAddress: number | undefined;
+  /** What its tools wrote about themselves. */
+  readonly comment: string;
 }
 
 export const HEADER_BYTES = 56;
@@ -95,7 +97,17 @@ export function readElf(bytes: Uint8Array, name: string): Elf {
   )
     throw file.damaged("its entry point is not in its code");
   const headers = file.part(headersAt, count * HEADER_BYTES, "program headers");
-  return { entry, segments, symbols: file.symbols(header, base), headers, headersAddress };
+  const sections = [
+    ...file.rows(u64(header, 40), header.getUint16(60, true), SECTION_BYTES, "section headers"),
+  ];
+  return {
+    entry,
+    segments,
+    symbols: file.symbols(sections, base),
+    headers,
+    headersAddress,
+    comment: file.comment(sections),
+  };
 }
 
 function u64(view: DataView, at: number): number {
@@ -153,16 +165,24 @@ class ElfFile {
   /** A static file that can be moved does its own relocations. */
   needsLinking(offset: number, length: number, wantsLinker: boolean): boolean {
     const [NEEDED, CALL_RELOCATION_BYTES, RELOCATION_BYTES] = [1, 2, 8];
-    return [...this.rows(offset, Math.min(1024, Math.floor(length / 16)), 16, "dynamic section")].some((row) => {
-      const isRelocation = [CALL_RELOCATION_BYTES, RELOCATION_BYTES].includes(u64(row, 0)) && u64(row, 8) > 0;
-      return u64(row, 0) === NEEDED || (wantsLinker && isRelocation);
-    });
+    return [...this.rows(offset, Math.min(1024, Math.floor(length / 16)), 16, "dynamic section")].some(
+      (row) => {
+        const isRelocation =
+          [CALL_RELOCATION_BYTES, RELOCATION_BYTES].includes(u64(row, 0)) && u64(row, 8) > 0;
+        return u64(row, 0) === NEEDED || (wantsLinker && isRelocation);
+      },
+    );
   }
 
-  symbols(header: DataView, base: number): ElfSymbol[] {
-    const sections = [
-      ...this.rows(u64(header, 40), header.getUint16(60, true), SECTION_BYTES, "section headers"),
-    ];
+  comment(sections: DataView[]): string {
+    const [TEXT_ONLY_IN_THE_FILE, LONGEST] = [0x30, 4096];
+    return sections
+      .filter((section) => (u64(section, 8) & ~1) === TEXT_ONLY_IN_THE_FILE && u64(section, 32) <= LONGEST)
+      .map((section) => fromUtf8(this.bytes.subarray(u64(section, 24), u64(section, 24) + u64(section, 32))))
+      .join();
+  }
+
+  symbols(sections: DataView[], base: number): ElfSymbol[] {
     const table = sections.find((section) => section.getUint32(4, true) === SYMBOL_TABLE);
     if (!table) return [];
     const strings = sections[table.getUint32(40, true)];

@@ -195,7 +195,8 @@ export class Machine {
   countOutput(bytes: number): void {
     this.printed += bytes;
     this.charge(bytes);
-    if (this.printed > this.outputLimit) throw new Trap("output-limit", `put out over ${this.outputLimit} bytes`);
+    if (this.printed > this.outputLimit)
+      throw new Trap("output-limit", `put out over ${this.outputLimit} bytes`);
   }
 
   /** Records a trap as the guest's fault. For one caught outside `run`, as when a result is read. */

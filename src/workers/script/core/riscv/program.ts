@@ -14,6 +14,8 @@ export class Program {
   readonly end: number;
   /** Built for a bare processor, as the riscv-tests are: it may write anywhere in itself, and use machine mode. */
   readonly isBare: boolean;
+  /** Built against a version of godot-sandbox before 10, which made arrays in another way. */
+  readonly isOlderApi: boolean;
   private readonly byName = new Map<string, ElfSymbol>();
 
   /** Throws `bad-file`, which calls the file `name`. Keeps a copy of `bytes`. */
@@ -28,6 +30,7 @@ export class Program {
     for (const symbol of symbols)
       if (symbol.isGlobal || !this.byName.has(symbol.name)) this.byName.set(symbol.name, symbol);
     this.isBare = this.byName.has("tohost");
+    this.isOlderApi = /Godot \S+ API v\d\b/.test(this.elf.comment);
   }
 
   /** Functions and data. A stripped file has none. */

@@ -1,6 +1,17 @@
 // Godot's global maths functions, by their numbers in the utility call, with the same bits on every host.
 
-import { acos, asin, atan, atan2, cos, exp, log, pow, sin, tan } from "../../../../../shared/simulation/math.ts";
+import {
+  acos,
+  asin,
+  atan,
+  atan2,
+  cos,
+  exp,
+  log,
+  pow,
+  sin,
+  tan,
+} from "../../../../../shared/simulation/math.ts";
 
 export type Formula = (a: number, b: number, c: number, d: number, e: number) => number | boolean;
 
@@ -8,9 +19,11 @@ const TAU = 2 * Math.PI;
 const EPSILON = 1e-5;
 
 export const lerp = (from: number, to: number, share: number): number => from + (to - from) * share;
-export const clamp = (value: number, least: number, most: number): number => (value < least ? least : value > most ? most : value);
+export const clamp = (value: number, least: number, most: number): number =>
+  Math.max(least, Math.min(value, most));
 const inverseLerp = (from: number, to: number, value: number) => (value - from) / (to - from);
-const isNear = (a: number, b: number) => a === b || Math.abs(a - b) < Math.max(EPSILON, EPSILON * Math.abs(a));
+const isNear = (a: number, b: number) =>
+  a === b || Math.abs(a - b) < Math.max(EPSILON, EPSILON * Math.abs(a));
 const positiveRemainder = (a: number, b: number) => (a % b) + ((a % b) * b < 0 ? b : 0);
 const angleDifference = (from: number, to: number) => ((2 * ((to - from) % TAU)) % TAU) - ((to - from) % TAU);
 const cube = (value: number) => value * value * value;
@@ -21,7 +34,8 @@ export function smoothstep(from: number, to: number, value: number): number {
   return share * share * (3 - 2 * share);
 }
 
-export const lerpAngle = (from: number, to: number, share: number): number => from + angleDifference(from, to) * share;
+export const lerpAngle = (from: number, to: number, share: number): number =>
+  from + angleDifference(from, to) * share;
 
 function rotateToward(from: number, to: number, step: number): number {
   const turn = angleDifference(from, to);
@@ -77,14 +91,16 @@ export const FORMULAS: Readonly<Record<number, Formula>> = {
   32: (value, step) => (step === 0 ? value : Math.floor(value / step + 0.5) * step),
   33: isNear,
   34: angleDifference,
-  35: (value, length) => (length === 0 ? 0 : Math.abs(positiveRemainder(value - length, 2 * length) - length)),
+  35: (value, length) =>
+    length === 0 ? 0 : Math.abs(positiveRemainder(value - length, 2 * length) - length),
   36: lerp,
   37: inverseLerp,
   38: smoothstep,
   39: (from, to, step) => (Math.abs(to - from) <= step ? to : from + Math.sign(to - from) * step),
   40: lerpAngle,
   41: rotateToward,
-  42: (value, least, most) => (isNear(least, most) ? least : least + positiveRemainder(value - least, most - least)),
+  42: (value, least, most) =>
+    isNear(least, most) ? least : least + positiveRemainder(value - least, most - least),
   43: (value, from, to, start, end) => lerp(start, end, inverseLerp(from, to, value)),
   44: catmullRom,
   45: (a, b, c, d, t) => a * cube(1 - t) + 3 * t * (1 - t) * lerp(b, c, t) + d * cube(t),

@@ -17,7 +17,10 @@ const move: HostCall = (guest) =>
   guest.memory.copy(guest.address(0), guest.address(1), checkedLength(guest, 2, guest.address(1), READ));
 
 function compareBytes(guest: Exchange, length: number): number {
-  const [a, b] = [0, 1].map((register) => guest.memory.read(guest.address(register), length)) as [Uint8Array, Uint8Array];
+  const [a, b] = [0, 1].map((register) => guest.memory.read(guest.address(register), length)) as [
+    Uint8Array,
+    Uint8Array,
+  ];
   guest.machine.charge(2 * length);
   const place = a.findIndex((byte, index) => byte !== b[index]);
   return place < 0 ? 0 : a[place]! - b[place]!;

@@ -20,4 +20,5 @@ export interface Host {
 export type HostCall = (guest: Exchange, host: Host) => void;
 export type HostCalls = Readonly<Record<number, HostCall>>;
 
-export const unknownOperation = (call: string, operation: number) => badCall(`asked for operation ${operation} of ${call}, which Skein does not have`);
+export const unknownOperation = (call: string, operation: number) =>
+  badCall(`asked for operation ${operation} of ${call}, which Skein does not have`);

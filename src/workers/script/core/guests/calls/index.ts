@@ -8,4 +8,10 @@ import { VALUE_CALLS } from "./values.ts";
 /** godot-sandbox's calls start here. Lower numbers are Linux's. */
 export const FIRST_HOST_CALL = 480;
 
-export const HOST_CALLS: HostCalls = { ...HEAP_CALLS, ...VALUE_CALLS, ...COLLECTION_CALLS, ...MATHS_CALLS, ...NODE_CALLS };
+export const HOST_CALLS: HostCalls = {
+  ...HEAP_CALLS,
+  ...VALUE_CALLS,
+  ...COLLECTION_CALLS,
+  ...MATHS_CALLS,
+  ...NODE_CALLS,
+};

@@ -6,7 +6,16 @@ import { describe } from "../describe.ts";
 import type { Exchange } from "../exchange.ts";
 import { callMethod, parseFloatOrZero, parseInteger } from "../methods.ts";
 import { asFloat, asInt, isTrue, textIn, tuple, type Variant, VECTOR3 } from "../variant.ts";
-import { angleBetween, cross, difference, dot, lengthOf, normalized, type Parts, turned } from "../vectors.ts";
+import {
+  angleBetween,
+  cross,
+  difference,
+  dot,
+  lengthOf,
+  normalized,
+  type Parts,
+  turned,
+} from "../vectors.ts";
 import { clamp, FORMULAS, type Formula, LIBRARY, lerp, lerpAngle, smoothstep } from "./formulas.ts";
 import { type Host, type HostCall, type HostCalls, unknownOperation } from "./host.ts";
 import { MOST_PRINTED } from "./values.ts";
@@ -21,17 +30,20 @@ function giveSingles({ machine }: Exchange, values: Parts): void {
 }
 
 function calculate({ machine: { registers } }: Exchange, formula: Formula, isSingle: boolean): void {
-  const float = (index: number) => (isSingle ? registers.getFloat32(A0 + index) : registers.getFloat64(A0 + index));
+  const float = (index: number) =>
+    isSingle ? registers.getFloat32(A0 + index) : registers.getFloat64(A0 + index);
   const result = Number(formula(float(0), float(1), float(2), float(3), float(4)));
   if (isSingle) registers.setFloat32(A0, result);
   else registers.setFloat64(A0, result);
 }
 
-const oneOf = (formulas: readonly Formula[], isSingle: boolean): HostCall => (guest) => {
-  const formula = formulas[guest.int(0)];
-  if (!formula) throw unknownOperation("the maths calls", guest.int(0));
-  calculate(guest, formula, isSingle);
-};
+const oneOf =
+  (formulas: readonly Formula[], isSingle: boolean): HostCall =>
+  (guest) => {
+    const formula = formulas[guest.int(0)];
+    if (!formula) throw unknownOperation("the maths calls", guest.int(0));
+    calculate(guest, formula, isSingle);
+  };
 
 function useVector3(guest: Exchange, operation: number): unknown {
   const read = (register: number) => guest.readTuple(guest.address(register), VECTOR3).parts;
@@ -68,7 +80,13 @@ function useUtility(guest: Exchange, host: Host, operation: number): unknown {
   const chance = (formula: Formula) => calculate(guest, formula, false);
   switch (operation) {
     case 0:
-      return guest.put(1, guest.variants(2, MOST_PRINTED).map((value) => describe(value, handles)).join(""));
+      return guest.put(
+        1,
+        guest
+          .variants(2, MOST_PRINTED)
+          .map((value) => describe(value, handles))
+          .join(""),
+      );
     case 1:
       return convert((value, text) => callMethod(value, text === undefined ? "size" : "length", [], handles));
     case 47:
@@ -82,7 +100,10 @@ function useUtility(guest: Exchange, host: Host, operation: number): unknown {
     case 51:
       return chance((from, to) => lerp(from, to, host.random()));
     case 52:
-      return chance((mean, spread) => mean + spread * Math.sqrt(-2 * log(1 - host.random())) * cos(2 * Math.PI * host.random()));
+      return chance(
+        (mean, spread) =>
+          mean + spread * Math.sqrt(-2 * log(1 - host.random())) * cos(2 * Math.PI * host.random()),
+      );
     case 53:
       return guest.give(host.random() * 2 ** 32);
     case 54: {
@@ -97,7 +118,11 @@ function useUtility(guest: Exchange, host: Host, operation: number): unknown {
 }
 
 export const MATHS_CALLS: HostCalls = {
-  513: (guest) => giveSingles(guest, [sin, cos].map((wave) => wave(singles(guest, 1)[0]!))),
+  513: (guest) =>
+    giveSingles(
+      guest,
+      [sin, cos].map((wave) => wave(singles(guest, 1)[0]!)),
+    ),
   514: (guest) => giveSingles(guest, [lengthOf(singles(guest, 2))]),
   515: (guest) => giveSingles(guest, normalized(singles(guest, 2))),
   516: (guest) => giveSingles(guest, turned(singles(guest, 2), singles(guest, 3)[2]!)),

@@ -3,7 +3,17 @@
 import { quote } from "../../../../../shared/wording.ts";
 import type { Exchange } from "../exchange.ts";
 import { OWN_ID } from "../objects.ts";
-import { asFloat, asTuple, badCall, isObject, OBJECT, tuple, VECTOR2, VECTOR3, wrongType } from "../variant.ts";
+import {
+  asFloat,
+  asTuple,
+  badCall,
+  isObject,
+  OBJECT,
+  tuple,
+  VECTOR2,
+  VECTOR3,
+  wrongType,
+} from "../variant.ts";
 import { type HostCall, type HostCalls, unknownOperation } from "./host.ts";
 import { MOST_ARGUMENTS } from "./values.ts";
 
@@ -34,13 +44,20 @@ const useNode2d: HostCall = (guest, { objects }) => {
   const [x = 0, y = 0, z = 0] = asTuple(objects.get(id, name), VECTOR3).parts;
   if (operation % 2 === 0) return guest.put(2, name === "rotation" ? z : tuple(VECTOR2, [x, y]));
   const value = guest.variant(2);
-  objects.set(id, name, tuple(VECTOR3, name === "rotation" ? [x, y, asFloat(value)] : [...asTuple(value, VECTOR2).parts, z]));
+  objects.set(
+    id,
+    name,
+    tuple(VECTOR3, name === "rotation" ? [x, y, asFloat(value)] : [...asTuple(value, VECTOR2).parts, z]),
+  );
 };
 
-const needsGodot = (what: (guest: Exchange) => string): HostCall => (guest) => {
-  throw badCall(`made call ${guest.int(7)}, ${what(guest)}, which needs Godot`);
-};
-const operationOf = (name: string, register: number) => needsGodot((guest) => `operation ${guest.int(register)} of ${name}`);
+const needsGodot =
+  (what: (guest: Exchange) => string): HostCall =>
+  (guest) => {
+    throw badCall(`made call ${guest.int(7)}, ${what(guest)}, which needs Godot`);
+  };
+const operationOf = (name: string, register: number) =>
+  needsGodot((guest) => `operation ${guest.int(register)} of ${name}`);
 
 export const NODE_CALLS: HostCalls = {
   506: function callObject(guest, { objects }) {

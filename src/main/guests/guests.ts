@@ -1,0 +1,146 @@
+import type { Mesh } from "three/webgpu";
+import { KIND_COUNT } from "../../shared/channel/record.ts";
+import { checkInteger, checkRange, SkeinError } from "../../shared/errors.ts";
+import {
+  type GuestNews,
+  SANDBOX,
+  type SandboxApi,
+  type SandboxNotice,
+} from "../../shared/guests/contract.ts";
+import type { GuestFault, GuestProperties, GuestValue } from "../../shared/guests/terms.ts";
+import type { ScriptApi, ScriptNotice } from "../../shared/script-contract.ts";
+import { unpackError } from "../../shared/worker-contract.ts";
+import { EntityFeed, openFeed } from "../entity-feed.ts";
+import type { Appearance } from "../poses/appearance.ts";
+import { interpolated } from "../poses/motion.ts";
+import type { Runtime } from "../runtime.ts";
+import { type Guest, GuestProgram } from "./guest.ts";
+import { type LoadOptions, type ProgramSource, readProgramFile } from "./program-file.ts";
+import { Tickets } from "./tickets.ts";
+
+export interface GuestsOptions {
+  /** How often each guest's `_physics_process` is called. Default 0.05. */
+  stepSeconds?: number;
+  /** Starts a worker of your own, whose file calls `serveScripts(sandbox({ functions }))`. */
+  worker?(): Worker;
+}
+
+export interface GuestEvents {
+  /** What a guest printed. It is the guest's text: show it as text. */
+  output: { guest: Guest; text: string; isError: boolean };
+  message: { guest: Guest; name: string; values: GuestValue[] };
+  /** With no listener, the runtime reports it as `guest-faulted`. */
+  fault: { guest: Guest; fault: GuestFault };
+}
+
+type Api = ScriptApi & SandboxApi;
+
+const createGuestsWorker = () =>
+  new Worker(new URL("../../workers/script/guests.ts", import.meta.url), {
+    type: "module",
+    name: "guests",
+  });
+
+/** Starts a script worker that runs guests. */
+export function openGuests(
+  runtime: Runtime,
+  { stepSeconds = 0.05, worker }: GuestsOptions = {},
+): Promise<Guests> {
+  return openFeed(
+    runtime,
+    () => new Guests(runtime, interpolated(checkRange("stepSeconds", stepSeconds, 0.001, 60))),
+    (guests) => guests.open(worker ?? createGuestsWorker, stepSeconds),
+  );
+}
+
+/** The page's handle on the guests in a script worker, and on their entities. */
+export class Guests extends EntityFeed<GuestEvents, Api, ScriptNotice> {
+  /** @internal */
+  readonly live = new Map<number, Guest>();
+  /** @internal */
+  readonly tickets = new Tickets();
+  private lastNumber = 0;
+
+  /** Loads a static RV64 ELF file from an address, or takes its bytes. */
+  async load(source: ProgramSource, options: LoadOptions = {}): Promise<GuestProgram> {
+    const number = this.nextNumber();
+    await this.send("loadProgram", number, ...(await readProgramFile(source, options)));
+    return new GuestProgram(this, number);
+  }
+
+  /** Sets how a class (0 to 255) is drawn. Returns the mesh, for `visible`, `layers` and `renderOrder`. */
+  draw(entityClass: number, appearance: Appearance): Mesh {
+    return this.layer.draw(checkInteger("The entity class", entityClass, 0, KIND_COUNT - 1), appearance);
+  }
+
+  /** The guest whose entity has that id. */
+  guest(id: number): Guest | undefined {
+    return this.live.get(id);
+  }
+
+  /** Makes an object that guests can be given, or changes some of its properties. Null removes it. */
+  setObject(name: string, properties: GuestProperties | null): Promise<void> {
+    return this.send("setObject", name, properties);
+  }
+
+  /** A copy of an object's properties, as guests have left them. */
+  getObject(name: string): Promise<GuestProperties | undefined> {
+    return this.send("readObject", name);
+  }
+
+  /** @internal */
+  async open(create: () => Worker, stepSeconds: number): Promise<void> {
+    const onNotice = ({ service, news }: ScriptNotice) =>
+      service === SANDBOX && this.receive(news as SandboxNotice);
+    await this.startWorker({ name: "guests", create, onNotice });
+    this.whenDisposed(() => {
+      this.live.clear();
+      this.tickets.cancel(
+        new SkeinError("disposed", "The guests' worker has ended.", "Open a new one to go on."),
+      );
+    });
+    await this.send("need", SANDBOX);
+    await this.send("openSandbox", stepSeconds);
+  }
+
+  /** @internal */
+  nextNumber(): number {
+    return ++this.lastNumber;
+  }
+
+  /** @internal */
+  send<Name extends keyof Api>(method: Name, ...parameters: Parameters<Api[Name]>) {
+    return this.worker.call(method, parameters);
+  }
+
+  /** @internal For what can fail only because the worker has ended. */
+  tell<Name extends keyof Api>(method: Name, ...parameters: Parameters<Api[Name]>): void {
+    this.send(method, ...parameters).catch(() => {});
+  }
+
+  private receive(notice: SandboxNotice): void {
+    if ("buffer" in notice) this.layer.attach(notice.buffer);
+    else for (const news of notice.news) this.hear(news);
+  }
+
+  private hear(news: GuestNews): void {
+    if (news.kind === "answer") this.tickets.take(news.ticket)?.resolve(news.value);
+    else if (news.kind === "refusal") this.tickets.take(news.ticket)?.reject(unpackError(news.error));
+    else this.hearOfGuest(news);
+  }
+
+  private hearOfGuest(news: Extract<GuestNews, { id: number }>): void {
+    const guest = this.live.get(news.id);
+    if (!guest) return;
+    if (news.kind === "output") this.emit("output", { guest, text: news.text, isError: news.isError });
+    else if (news.kind === "message") this.emit("message", { guest, name: news.name, values: news.values });
+    else {
+      guest.fault = news.fault;
+      if (this.hasListeners("fault")) this.emit("fault", { guest, fault: news.fault });
+      else
+        this.runtime.report(
+          new SkeinError("guest-faulted", news.fault.message, "Only that guest has stopped."),
+        );
+    }
+  }
+}

@@ -1,0 +1,16 @@
+import { SkeinError } from "../../../shared/errors.ts";
+import { Guest, type GuestOptions } from "../core/guests/guest.ts";
+import { Program } from "../core/riscv/index.ts";
+
+export interface LocalProgram {
+  /** Its guests share its code. */
+  spawn(options?: GuestOptions): Guest;
+}
+
+/** Reads a static RV64 ELF file. Throws `bad-file`, which calls it `name`. */
+export function readProgram(file: Uint8Array | ArrayBuffer, name?: string): LocalProgram {
+  if (!(file instanceof Uint8Array || file instanceof ArrayBuffer))
+    throw new SkeinError("bad-argument", "readProgram was not given bytes.", "Read or fetch the file first.");
+  const program = new Program(new Uint8Array(file), name);
+  return { spawn: (options) => new Guest(program, options) };
+}
