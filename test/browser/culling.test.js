@@ -67,6 +67,19 @@ describe("on WebGPU", () => {
     expect((await shoot()).box()).toBeNull();
   });
 
+  test("a headset's two eyes are drawn all that either of them sees", async () => {
+    const eyes = [-4, 4].map((x, index) => {
+      const eye = perspective().translateX(x);
+      eye.updateMatrixWorld();
+      return Object.assign(eye, { viewport: new THREE.Vector4(100 * index, 0, 100, 200) });
+    });
+    const { layer, put, shoot, runtime } = await setUp("webgpu", { camera: new THREE.ArrayCamera(eyes) });
+    const mesh = layer.draw(0, square(0xff0000));
+    for (const [id, x] of [-20, -12, 12, 20].entries()) put(id, { x });
+    const picture = await shoot();
+    expect([picture.at(-9, 0)[0], picture.at(9, 0)[0], await drawn(runtime, mesh)]).toEqual([255, 255, [2]]);
+  });
+
   test("a second camera gets what it sees, in the same frame", async () => {
     const { layer, put, shoot, runtime } = await setUp("webgpu");
     layer.draw(0, square(0xff0000));

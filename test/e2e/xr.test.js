@@ -159,6 +159,22 @@ test.each(["webgpu", "webgl2"])(
   },
 );
 
+test("in a 100-byte dialect, the head and a hand reach the zone, and the user goes where the avatar does", async () => {
+  const zone = closedAfter(await startZone({ port: 0, webtransport: false, entities: 1, dialect: "fabric" }));
+  const page = await openPage(HEADSET, "webgl2", zone.shardsUrl);
+  await page.evaluate(async () => {
+    device.controllers.left.connected = false;
+    device.quaternion.set(0, 0.6, 0, 0.8);
+    await xr.enter();
+  });
+  const [x, y, z, w] = near(0, 0.6, 0, 0.8);
+  await expect
+    .poll(() => zone.players[0]?.tracking)
+    .toMatchObject({ head: { rotation: { x, y, z, w } }, leftHand: null, rightHand: { position: {} } });
+  await page.evaluate(() => zone.player.teleport({ x: 300, y: 0, z: 0 }));
+  await expect.poll(() => page.evaluate(() => headPose().slice(0, 3))).toEqual(near(300, 1.6, 0));
+});
+
 test("where VR cannot be entered, the button says why", async () => {
   const page = await openPage("delete Navigator.prototype.xr", "webgl2");
   const button = () => page.evaluate(() => [xr.button.textContent, xr.button.disabled]);

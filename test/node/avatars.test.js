@@ -1,6 +1,7 @@
 import fc from "fast-check";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { Quaternion, Vector3 } from "three/webgpu";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { JOINTS } from "../../src/main/animation/skinning.ts";
 import { fitHumanoid } from "../../src/main/avatars/humanoid.ts";
 import { boneRotation, boneTriplet, HUMANOID_BONES } from "../../src/main/avatars/index.ts";
@@ -198,11 +199,17 @@ describe("class 4 records", () => {
 
 describe("a model of the user's", () => {
   const fromVrm = async (version, edit) => humanoidFromVrm(await read(await vrmPerson(version, edit)));
+  async function fromThree() {
+    // three.js reports its progress with this, and Node has none.
+    vi.stubGlobal("ProgressEvent", Event);
+    return humanoidFromVrm(await new GLTFLoader().parseAsync(`${await vrmPerson(1)}`, ""));
+  }
 
   test.each([
     ["a glTF with Mixamo's names", async () => read(await mixamoPerson())],
     ["a VRM 0", () => fromVrm(0)],
     ["a VRM 1", () => fromVrm(1)],
+    ["a VRM that three.js has loaded", fromThree],
   ])("is posed as the standard humanoid is, at its own size: %s", async (_, load) => {
     const { plan, shapes } = fitHumanoid(await load());
     const { position, [JOINTS]: joints } = shapes[0].geometry.attributes;
@@ -224,6 +231,17 @@ describe("a model of the user's", () => {
     expect(["Head", "LeftFoot"].map((bone) => middleOf(zone, bone).y)).toEqual(near([1.7, 0.1], 1.5));
     expect(middleOf(zone, "LeftHand").distanceTo(middleOf(zone, "LeftLowerArm"))).toBeCloseTo(0.3, 3);
     expect(middleOf(zone, "LeftHand").x).toBeLessThan(-0.2);
+  });
+
+  test.each([
+    ["Godot", (side, part) => side + part],
+    ["Blender", (side, part) => (side ? `${part}.${side[0]}` : part)],
+    ["VRoid", (side, part) => `J_Bip_${side[0] ?? "C"}_${part}`],
+  ])("needs no bone map with the names of %s", async (_, nameOf) => {
+    const { scene, bones } = await fromVrm(1);
+    for (const [bone, node] of Object.entries(bones))
+      node.name = nameOf(...bone.match(/^(Left|Right|)(.*)/).slice(1));
+    expect(fitHumanoid({ scene }).plan.bones).toEqual(fitHumanoid({ scene, bones }).plan.bones);
   });
 
   test("takes a bone map for names that are not known, and says what is missing or wrong", async () => {
