@@ -6,7 +6,30 @@ import { findBrowser } from "./find-browser.ts";
 export type Gpu = "software" | "hardware";
 export type GpuChoice = Gpu | "auto";
 
+const UNUSED_FEATURES = [
+  // Even headless, each window would load its address bar's pop-ups, in a process that costs more than the tab.
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxFullPopup",
+  "SpareRendererForSitePerProcess",
+  // This list replaces Playwright's, so it repeats those that reach for the network or upset automation.
+  "AimEnabled",
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+  "PreconnectToSearch",
+  "TcpPortRandomizationWin",
+  "Translate",
+];
 const QUIET_ARGS = [
+  `--disable-features=${UNUSED_FEATURES}`,
   "--no-first-run",
   "--disable-background-networking",
   "--disable-component-update",

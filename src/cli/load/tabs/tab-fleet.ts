@@ -26,16 +26,6 @@ const SIZES: Record<Drawing, WindowSize> = {
   low: { width: 320, height: 180 },
   full: { width: 1920, height: 1080 },
 };
-/** Even headless, each window would load its address bar's pop-ups, in a process that costs more than the tab. */
-const UNUSED_FEATURES = [
-  "WebUIOmniboxPopup",
-  "WebUIOmniboxAimPopup",
-  "WebUIOmniboxFullPopup",
-  "SpareRendererForSitePerProcess",
-  "MediaRouter",
-  "OptimizationHints",
-  "Translate",
-];
 const LOOPBACK_NAME = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 /** Tabs in a browser of the command's own, or spread evenly over those of `--connect`. */
@@ -84,7 +74,7 @@ export class TabFleet implements Fleet {
 
 async function launch(): Promise<BrowserLine> {
   const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
-  return lineThrough(await launchBrowser({ args: [`--disable-features=${UNUSED_FEATURES}`], ...signals }));
+  return lineThrough(await launchBrowser(signals));
 }
 
 async function reach(endpoint: string, { pageUrl, serverUrl }: Target): Promise<BrowserLine> {
