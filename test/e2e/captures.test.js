@@ -1,6 +1,8 @@
+import { BoxGeometry, Mesh, PerspectiveCamera } from "three";
 import { expect, test } from "vitest";
 import { rerunInNode } from "../../src/cli/rerun/in-node.ts";
 import { startRelay, startZone } from "../../src/server/index.ts";
+import { startStreamer } from "../../src/server/stream/index.ts";
 import { decodeCapture } from "../../src/shared/capture/capture-file.ts";
 import { bakeYard } from "../support/yard.js";
 import { openClient } from "./support.js";
@@ -10,12 +12,21 @@ const LINK = { loss: 0.03, delayMs: 5, jitterMs: 5 };
 const SERVERS = {
   zone: () => startZone({ port: 0, entities: 100, link: LINK }),
   game: () => startRelay({ port: 0, link: LINK }),
+  async stream() {
+    const streamer = await startStreamer({ port: 0, token: "hunter2" });
+    const box = new Mesh(new BoxGeometry());
+    const timer = setInterval(() => streamer.send(box.translateX(1), new PerspectiveCamera()), 10);
+    return { url: streamer.url, close: () => streamer.close().then(() => clearInterval(timer)) };
+  },
 };
 
+let opened;
+
 async function captured(options) {
-  const page = await openClient({ script: "captures", viewport: { width: 64, height: 64 } });
+  opened ??= openClient({ script: "captures", viewport: { width: 64, height: 64 }, isShared: true });
+  const page = await opened;
   const server = options.isAlone ? undefined : await SERVERS[options.scene]?.();
-  const given = options.scene === "nav" ? [...(await bakeYard())] : server?.shardsUrl;
+  const given = options.scene === "nav" ? [...(await bakeYard())] : (server?.shardsUrl ?? server?.url);
   // The server is gone before any rerun.
   const { errors, base64 } = await page
     .evaluate((all) => capture(all), { ...options, given })
@@ -33,6 +44,7 @@ test.each([
   ["net", "zone", "start-up"],
   ["net", "zone", "snapshot"],
   ["net", "game", "snapshot"],
+  ["net", "stream", "snapshot"],
   ["physics", "physics", "start-up"],
   ["physics", "physics", "snapshot"],
   ["physics", "game", "start-up"],
@@ -45,13 +57,13 @@ test.each([
   async (thread, scene, start, more) => {
     const { base64, rerun } = await captured({ scene, thread, isMidRun: start === "snapshot", ...more });
     const isBrawl = thread === "physics" && scene === "game";
-    const inBrowser = await rerun({ isBrawl });
+    const capture = decodeCapture(Buffer.from(base64, "base64"));
+    const [inBrowser, { result, cpuProfile }] = await Promise.all([
+      rerun({ isBrawl }),
+      rerunInNode(capture, { worker: isBrawl ? BRAWL_WORKER : undefined }),
+    ]);
     expect(inBrowser).toMatchObject({ thread, start, flaw: null, matched: true, partedBy: null });
     expect(inBrowser.events).toBeGreaterThan(20);
-
-    const { result, cpuProfile } = await rerunInNode(decodeCapture(Buffer.from(base64, "base64")), {
-      worker: isBrawl ? BRAWL_WORKER : undefined,
-    });
     expect(result).toMatchObject({ matched: true, checksum: inBrowser.checksum, events: inBrowser.events });
     expect(cpuProfile.samples.length).toBeGreaterThan(0);
   },

@@ -5,19 +5,16 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { expect, test } from "vitest";
 import { findBrowser } from "../../src/cli/browser/find-browser.ts";
+import { browserArgs, chooseGpu } from "../../src/cli/browser/launch.ts";
 import { eventually, isRunning, startProgram, temporaryFolder } from "../node/support/processes.ts";
 import { descendantsOf, load, scenarioFile, startLoad } from "../support/load.js";
 import { closedAfter, newPage } from "./support.js";
 
 test("tabs are spread over a Playwright server and a CDP endpoint, each gets frames, and both are left as found", async () => {
   const executablePath = await findBrowser();
-  const server = closedAfter(await chromium.launchServer({ executablePath, host: "127.0.0.1" }));
-  const flags = [
-    "--headless",
-    "--no-sandbox",
-    "--remote-debugging-port=0",
-    "--disable-background-networking",
-  ];
+  const args = browserArgs(chooseGpu());
+  const server = closedAfter(await chromium.launchServer({ executablePath, args, host: "127.0.0.1" }));
+  const flags = [...args, "--headless", "--no-sandbox", "--remote-debugging-port=0"];
   const profile = temporaryFolder();
   const bare = startProgram(executablePath, [...flags, `--user-data-dir=${profile}`, "about:blank"]);
   const port = await eventually(
@@ -55,31 +52,6 @@ test("tabs are spread over a Playwright server and a CDP endpoint, each gets fra
     .send("Browser.close")
     .catch(() => {});
   await bare.exited;
-});
-
-test("a tab that crashes is counted, the run goes on, and Ctrl-C leaves no browser", async () => {
-  const scenario = scenarioFile(`export default {
-    async script(player) {
-      for (;;) {
-        console.error("tab", player.index, await player.evaluate(() => document.title));
-        await player.sleep(0.2);
-      }
-    },
-  };`);
-  const run = startLoad(["--tabs", "2", "--seconds", "600", "--draw", "low", "--scenario", scenario]);
-  const beats = () => run.output.stderr.match(/^tab \d Skein/gm) ?? [];
-  await eventually(() => expect(new Set(beats()).size).toBe(2));
-  const children = descendantsOf(run.child.pid);
-  process.kill(descendantsOf(run.child.pid, /--type=renderer(?!.*webui)/).at(-1), "SIGKILL");
-  const before = beats().length;
-  await eventually(() => expect(beats().length).toBeGreaterThan(before + 10));
-  run.child.kill("SIGINT");
-
-  const { code, report } = await run.finished();
-  expect(report).toMatchObject({ interrupted: true, tabs: { started: 2, failed: 1 } });
-  expect(report.failures).toEqual([{ message: "The tab crashed.", count: 1 }]);
-  expect(code).toBe(1);
-  await eventually(() => expect(children.filter(isRunning)).toEqual([]));
 });
 
 test("a user's own page is scripted, is flagged when it stalls, and its words stay text in the report", async () => {
@@ -125,7 +97,32 @@ test("a user's own page is scripted, is flagged when it stalls, and its words st
   expect(await page.locator("figure canvas").count()).toBeGreaterThan(5);
 });
 
-test("a tab and bots play one lockstep game, and the one that goes out of step is counted", async () => {
+test.concurrent("a tab that crashes is counted, the run goes on, and Ctrl-C leaves no browser", async () => {
+  const scenario = scenarioFile(`export default {
+    async script(player) {
+      for (;;) {
+        console.error("tab", player.index, await player.evaluate(() => document.title));
+        await player.sleep(0.2);
+      }
+    },
+  };`);
+  const run = startLoad(["--tabs", "2", "--seconds", "600", "--draw", "low", "--scenario", scenario]);
+  const beats = () => run.output.stderr.match(/^tab \d Skein/gm) ?? [];
+  await eventually(() => expect(new Set(beats()).size).toBe(2));
+  const children = descendantsOf(run.child.pid);
+  process.kill(descendantsOf(run.child.pid, /--type=renderer(?!.*webui)/).at(-1), "SIGKILL");
+  const before = beats().length;
+  await eventually(() => expect(beats().length).toBeGreaterThan(before + 10));
+  run.child.kill("SIGINT");
+
+  const { code, report } = await run.finished();
+  expect(report).toMatchObject({ interrupted: true, tabs: { started: 2, failed: 1 } });
+  expect(report.failures).toEqual([{ message: "The tab crashed.", count: 1 }]);
+  expect(code).toBe(1);
+  await eventually(() => expect(children.filter(isRunning)).toEqual([]));
+});
+
+test.concurrent("a tab and bots play one lockstep game, and the one that goes out of step is counted", async () => {
   const scenario = scenarioFile(`export default {
     async script(player) {
       for (;;) {

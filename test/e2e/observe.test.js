@@ -16,7 +16,7 @@ async function observe(...args) {
 test.each(["adr", "fabric", "xr-grid"])("all 1,800 entities of skein zone arrive in %s", async (dialect) => {
   const { url, certHash } = await startSkein(["zone", "--port", "0", "--dialect", dialect, "--json"]).ready();
   const named = dialect === "xr-grid" ? ["--dialect", dialect] : [];
-  const seen = await observe(url, "--cert-hash", certHash, "--entities", ...named);
+  const seen = await observe(url, "--cert-hash", certHash, "--entities", "--seconds", "2", ...named);
   expect(seen).toMatchObject({
     transport: "webtransport",
     dialect,
@@ -29,7 +29,7 @@ test.each(["adr", "fabric", "xr-grid"])("all 1,800 entities of skein zone arrive
   expect(seen.mainThreadMs.mean).toBeGreaterThan(0);
 });
 
-test("another server's records are read exactly and drawn, and its bad ones are counted", async () => {
+test.concurrent("another server's records are read exactly and drawn, and its bad ones are counted", async () => {
   const entity = { id: 42, entityClass: 77, owner: 9, position: [1e7 + 0.1, 2, -3], velocity: [7, 0, -250] };
   const { url, certHash } = closedAfter(await startMockZone([bare(entity), new Uint8Array(33)]));
   const picture = join(temporaryFolder(), "zone.png");
@@ -45,7 +45,7 @@ test("another server's records are read exactly and drawn, and its bad ones are 
   expect(data.filter((value, at) => at % 4 < 3 && value > 120).length).toBeGreaterThan(500);
 });
 
-test("a wrong hash and a missing zone are told apart, with exit code 1", async () => {
+test.concurrent("a wrong hash and a missing zone are told apart, with exit code 1", async () => {
   const zone = await startMockZone();
   const tryIt = () => runSkein(["observe", zone.url, "--cert-hash", "ab".repeat(32)]);
   const wrongHash = await tryIt();
@@ -58,7 +58,7 @@ test("a wrong hash and a missing zone are told apart, with exit code 1", async (
   expect(await tryIt()).toMatchObject({ code: 1, stderr: expect.stringContaining("Nothing listens at") });
 });
 
-test.each([
+test.concurrent.each([
   [["nowhere"], "Give a URL"],
   [["https://127.0.0.1:1/", "--cert-hash", "xyz"], "is not a SHA-256"],
   [["https://127.0.0.1:1/", "--screenshot", "no/such/folder.png"], "does not exist"],

@@ -50,7 +50,13 @@ async function profile(target, ...flags) {
 test.each(["main", "net", "physics", "nav"])(
   "a stall in minified code on %s is blamed on it",
   async (name) => {
-    const { report, trace, folder } = await profile(`${server.url}${query}&stall=${name}`, "--seconds", "2");
+    const { report, trace, folder } = await profile(
+      `${server.url}${query}&stall=${name}`,
+      "--after",
+      "0.5",
+      "--seconds",
+      "1",
+    );
     expect(report.threads[0].name).toBe(name);
     expect(report.threads[0].functions[0]).toMatchObject({
       name: "plantedStall",
@@ -79,7 +85,7 @@ test.each(["main", "net", "physics", "nav"])(
   },
 );
 
-test("a thread that was captured reruns alone to the same checksum, and another worker's does not", async () => {
+test.concurrent("a thread that was captured reruns alone to the same checksum, and another worker's does not", async () => {
   const file = join(temporaryFolder(), "net.capture");
   const live = await profile(
     `${server.url}${query}&stall=none`,
@@ -91,28 +97,25 @@ test("a thread that was captured reruns alone to the same checksum, and another 
     file,
   );
   expect(Object.keys(live.trace.threads)).toEqual(["net"]);
-  expect(await runSkein(["profile", file, "--output", `${file}.json`])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining("--worker"),
-  });
-
-  for (const place of ["node", "browser"]) {
-    const { code, report, trace } = await profile(file, "--worker", `${PAGE}/net.js`, "--in", place);
+  const cutFile = `${file}.cut.capture`;
+  writeFileSync(cutFile, readFileSync(file).subarray(0, -5));
+  const [unnamed, other, cut, ...reruns] = await Promise.all([
+    runSkein(["profile", file, "--output", `${file}.json`]),
+    profile(file, "--worker", "test/browser/workers/own-dialect.js"),
+    profile(cutFile, "--worker", `${PAGE}/net.js`),
+    ...["node", "browser"].map((place) => profile(file, "--worker", `${PAGE}/net.js`, "--in", place)),
+  ]);
+  expect(unnamed).toMatchObject({ code: 2, stderr: expect.stringContaining("--worker") });
+  for (const { code, report, trace } of reruns) {
     expect({ code, ...report.rerun }).toMatchObject({ code: 0, matched: true, start: "start-up" });
     expect(trace.threads.net.map(({ name }) => name)).toContain("packet");
     expect(report.files[1]).toMatch(/trace\.net\.cpuprofile$/);
   }
-  const other = await profile(file, "--worker", "test/browser/workers/own-dialect.js");
   expect({ code: other.code, ...other.report.rerun }).toMatchObject({ code: 1, matched: false });
-
-  writeFileSync(file, readFileSync(file).subarray(0, -5));
-  expect(await profile(file, "--worker", `${PAGE}/net.js`)).toMatchObject({
-    code: 0,
-    stderr: expect.stringContaining("is cut short"),
-  });
+  expect(cut).toMatchObject({ code: 0, stderr: expect.stringContaining("is cut short") });
 });
 
-test("main is captured from a folder that the command serves, and reruns to the same checksum", async () => {
+test.concurrent("main is captured from a folder that the command serves, and reruns to the same checksum", async () => {
   const file = join(temporaryFolder(), "main.capture");
   await profile(
     `${PAGE}${query}&stall=none`,
@@ -130,7 +133,7 @@ test("main is captured from a folder that the command serves, and reruns to the 
   expect((await profile(file)).report.rerun).toMatchObject({ thread: "main", matched: true });
 });
 
-test("a page that is not there is told from one that lacks the thread", async () => {
+test.concurrent("a page that is not there is told from one that lacks the thread", async () => {
   const run = (url, ...flags) =>
     runSkein(["profile", url, "--output", join(temporaryFolder(), "trace.json"), ...flags]);
   expect(await run(`${server.url}missing`)).toMatchObject({
@@ -145,7 +148,7 @@ test("a page that is not there is told from one that lacks the thread", async ()
   });
 });
 
-test.runIf(process.platform === "linux")("Ctrl-C leaves no browser and no file", async () => {
+test.concurrent.runIf(process.platform === "linux")("Ctrl-C leaves no browser and no file", async () => {
   const folder = temporaryFolder();
   const flags = ["--seconds", "600", "--after", "0", "--output", join(folder, "trace.json")];
   const { child, output, exited } = startSkein(["profile", `${server.url}${query}&stall=none`, ...flags]);

@@ -1,23 +1,18 @@
 import { expect, test } from "vitest";
-import { startSkein } from "../node/support/processes.ts";
-import { countPixels, newPage } from "./support.js";
+import { countPixels, drawOnRequest, newPage, sharedDev } from "./support.js";
+
+const startSwarm = sharedDev("--entities", "300");
 
 test.each(["webgpu", "webgl2"])(
   "the swarm example glows on %s, and its slider changes the count",
   async (backend) => {
-    const { url } = await startSkein([
-      "dev",
-      "--no-open",
-      "--port",
-      "0",
-      "--entities",
-      "300",
-      "--json",
-    ]).ready();
+    const url = await startSwarm();
+    await fetch(new URL("/zone/entities", url), { method: "POST", body: '{"count":300}' });
     const page = await newPage({ viewport: { width: 640, height: 240 } });
     const complaints = [];
     page.on("pageerror", (error) => complaints.push(error.message));
     page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+    await drawOnRequest(page);
     await page.goto(`${url}?backend=${backend}`);
 
     await expect.poll(() => page.locator("#count-shown").textContent()).toBe("300");

@@ -1,23 +1,14 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runSkein, startSkein, temporaryFolder } from "../node/support/processes.ts";
-import { countPixels, newPage } from "./support.js";
+import { runSkein, temporaryFolder } from "../node/support/processes.ts";
+import { countPixels, drawOnRequest, newPage, sharedDev } from "./support.js";
 
 const VIEWPORT = { width: 420, height: 320 };
 const BETWEEN_PANELS = { x: 0, y: 90, width: VIEWPORT.width, height: 150 };
 
-async function startTable() {
-  const { url } = await startSkein([
-    "dev",
-    "examples/tabletop",
-    "--no-open",
-    "--port",
-    "0",
-    "--json",
-  ]).ready();
-  return url;
-}
+const startDev = sharedDev("examples/tabletop", "--entities", "0");
+const startTable = async (room) => `${await startDev()}?room=${room}`;
 
 /** Counts the uses of WebAssembly on the page's own thread. */
 function watchWebAssembly() {
@@ -31,23 +22,13 @@ function watchWebAssembly() {
   }
 }
 
-/** Drawing in software takes every core, so a tab that is not `drawn` gets frames that draw nothing. */
-async function openTab(url, { drawn = false } = {}) {
+async function openTab(url) {
   const page = await newPage({ viewport: VIEWPORT });
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   await page.addInitScript(watchWebAssembly);
-  if (!drawn)
-    await page.addInitScript(() =>
-      Object.defineProperty(globalThis, "runtime", {
-        configurable: true,
-        set(value) {
-          value.render = () => value.camera.updateMatrixWorld();
-          Object.defineProperty(globalThis, "runtime", { value });
-        },
-      }),
-    );
+  await drawOnRequest(page);
   await page.goto(url);
   await expect.poll(() => page.locator("#status").getAttribute("data-state")).toBe("playing");
   return Object.assign(page, { complaints, text: (selector) => page.locator(selector).textContent() });
@@ -110,11 +91,11 @@ function engineUse(tab) {
 }
 
 test("three tabs agree on every check, and the page's recording matches in a worker and in Node", async () => {
-  const url = await startTable();
-  const inPage = await openTab(`${url}?physics=page`);
+  const url = await startTable("agree");
+  const inPage = await openTab(`${url}&physics=page`);
   await inPage.click("#record");
   await expect.poll(() => inPage.text("#record")).toBe("Stop");
-  const [mouser, overSocket] = await Promise.all([openTab(url), openTab(`${url}?transport=websocket`)]);
+  const [mouser, overSocket] = await Promise.all([openTab(url), openTab(`${url}&transport=websocket`)]);
   const tabs = [inPage, mouser, overSocket];
   for (const tab of tabs) await expect.poll(() => tab.locator("#players li").count()).toBe(3);
   await expect.poll(() => mouser.text("#status")).toBe("WebTransport");
@@ -163,18 +144,19 @@ test("three tabs agree on every check, and the page's recording matches in a wor
   const file = join(temporaryFolder(), "game.replay");
   const [download] = await Promise.all([inPage.waitForEvent("download"), inPage.click("#download")]);
   await download.saveAs(file);
-  const results = [];
-  for (const flags of [[], ["--self-check"]]) {
-    const { code, stdout, stderr } = await runSkein(["replay", file, "--json", ...flags]);
-    expect(code, stderr).toBe(0);
-    results.push(JSON.parse(stdout));
-  }
+  const results = await Promise.all(
+    [[], ["--self-check"]].map(async (flags) => {
+      const { code, stdout, stderr } = await runSkein(["replay", file, "--json", ...flags]);
+      expect(code, stderr).toBe(0);
+      return JSON.parse(stdout);
+    }),
+  );
   const { checks, steps } = results[0];
   expect(checks).toBeGreaterThanOrEqual(5);
   const allMatched = { steps, checks, matched: checks, firstMismatch: null, notDeterministic: null };
   expect(results).toEqual([allMatched, allMatched]);
 
-  for (const tab of [mouser, inPage]) {
+  async function watchReplay(tab) {
     await (tab === inPage ? tab.click("#watch") : tab.setInputFiles("#file", file));
     await tab.selectOption("#speed", "0.25");
     await tab.locator("#seek").fill("1");
@@ -189,6 +171,7 @@ test("three tabs agree on every check, and the page's recording matches in a wor
     expect(await tab.text("#matched")).toBe(`${checks} of ${checks} checks matched`);
     await tab.click("#live");
   }
+  await Promise.all([mouser, inPage].map(watchReplay));
   expect(await engineUse(mouser)).toEqual({ wasm: false, rapier: false });
 
   // The live game went on behind the replays.
@@ -202,7 +185,7 @@ test("three tabs agree on every check, and the page's recording matches in a wor
 }, 300_000);
 
 test("the table shrugs off bad moves, brings back what falls, and drops what a leaver holds", async () => {
-  const url = await startTable();
+  const url = await startTable("shrug");
   const [stayer, leaver] = await Promise.all([openTab(url), openTab(url)]);
   const [stayerId, leaverId] = await Promise.all([stayer, leaver].map(playerOf));
   const things = await thingsIn(stayer);
@@ -249,7 +232,7 @@ test("the table shrugs off bad moves, brings back what falls, and drops what a l
 });
 
 test.each(["webgpu", "webgl2"])("the table's things are lit on %s", async (backend) => {
-  const tab = await openTab(`${await startTable()}?backend=${backend}`, { drawn: true });
+  const tab = await openTab(`${await startTable(backend)}&backend=${backend}`);
   expect(await tab.evaluate(() => runtime.backend)).toBe(backend);
   // Nothing of the room is as bright as the tower's wood, or blue.
   const isPaleWood = (red, green, blue) => red > 215 && green > 150 && blue < green;

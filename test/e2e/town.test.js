@@ -1,14 +1,15 @@
 import { expect, test } from "vitest";
-import { startSkein } from "../node/support/processes.ts";
-import { countPixels, newPage } from "./support.js";
+import { countPixels, drawOnRequest, newPage, sharedDev } from "./support.js";
+
+const startTown = sharedDev("examples/town", "--entities", "0", "--no-webtransport");
 
 test.each(["webgpu", "webgl2"])("the town is drawn on %s, and a click shuts a gate", async (backend) => {
-  const flags = ["--no-open", "--port", "0", "--entities", "0", "--no-webtransport", "--json"];
-  const { url } = await startSkein(["dev", "examples/town", ...flags]).ready();
+  const url = await startTown();
   const page = await newPage({ viewport: { width: 640, height: 240 } });
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  await drawOnRequest(page);
   await page.goto(`${url}?backend=${backend}&walkers=200`);
 
   await expect.poll(() => page.locator("#walkers").textContent()).toBe("200");
@@ -19,7 +20,7 @@ test.each(["webgpu", "webgl2"])("the town is drawn on %s, and a click shuts a ga
     .toBeGreaterThan(1000);
 
   const gate = await page.evaluate(() => {
-    // Drawing in software would hold up the rest.
+    // The camera must not move before the click.
     runtime.stop();
     return runtime.origin.clone().set(44, 2, 0).project(runtime.camera);
   });

@@ -2,20 +2,27 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { startZone } from "../../src/server/index.ts";
 import { descendantsOf, load, scenarioFile, startLoad } from "../support/load.js";
-import { eventually, isRunning, runSkein, startSkein, temporaryFolder } from "./support/processes.ts";
+import {
+  afterTest,
+  eventually,
+  isRunning,
+  runSkein,
+  startSkein,
+  temporaryFolder,
+} from "./support/processes.ts";
 
 const EARLIER = "test/fixtures/load-v1.json";
 
 async function zoneWith(options) {
   const zone = await startZone({ port: 0, entities: 20, ...options });
-  onTestFinished(() => zone.close());
+  afterTest(() => zone.close());
   return zone;
 }
 
-describe("bad input is refused before anything starts", () => {
+describe.concurrent("bad input is refused before anything starts", () => {
   test.each([
     [["--threshold", "fram_ms.p99<20"], /nearest is frame_ms.*join_ms, pose_age_ms/],
     [["--stage", "10s:200"], /30s:bots=200/],
@@ -33,7 +40,7 @@ describe("bad input is refused before anything starts", () => {
   });
 });
 
-test("a scenario or an earlier report of the wrong shape is named", async () => {
+test.concurrent("a scenario or an earlier report of the wrong shape is named", async () => {
   const newer = join(temporaryFolder(), "newer.json");
   writeFileSync(newer, JSON.stringify({ ...JSON.parse(readFileSync(EARLIER, "utf8")), version: 2 }));
   const [scenario, report] = await Promise.all([
@@ -45,7 +52,7 @@ test("a scenario or an earlier report of the wrong shape is named", async () => 
   expect(report.stderr).toContain("version 2");
 });
 
-test("a token in an address stays out of the report, and a --metrics that gives none is refused", async () => {
+test.concurrent("a token in an address stays out of the report, and a --metrics that gives none is refused", async () => {
   const zone = await zoneWith({ webtransport: false });
   const nowhere = new URL("/nowhere?token=hunter2", zone.websocket).href;
   const [{ report }, metrics] = await Promise.all([
@@ -111,7 +118,7 @@ test("a scenario seats and scripts each player through its stages, in Node where
   expect(code).toBe(0);
 });
 
-test("a scenario that logs, leaves a call unawaited and catches in a loop still gets its report", async () => {
+test.concurrent("a scenario that logs, leaves a call unawaited and catches in a loop still gets its report", async () => {
   const zone = await zoneWith({ webtransport: false });
   const scenario = scenarioFile(`export default {
     async script(player) {
@@ -124,7 +131,7 @@ test("a scenario that logs, leaves a call unawaited and catches in a loop still 
   expect(report.errors).toEqual([{ message: expect.stringMatching(/did not catch: move takes/), count: 1 }]);
 });
 
-test("a search finds the count at which the zone is full", async () => {
+test.concurrent("a search finds the count at which the zone is full", async () => {
   const zone = await zoneWith({ maxClients: 2, webtransport: false });
   const { code, report } = await load(
     zone.websocket,
@@ -145,7 +152,7 @@ test("a search finds the count at which the zone is full", async () => {
   expect(code).toBe(0);
 });
 
-test("a run whose server is killed halfway fails, with poses that grow old, and still writes its report", async () => {
+test.concurrent("a run whose server is killed halfway fails, with poses that grow old, and still writes its report", async () => {
   const zone = startSkein(["zone", "--port", "0", "--entities", "20", "--no-webtransport", "--json"]);
   const { shardsUrl } = await zone.ready();
   const html = join(temporaryFolder(), "report.html");
@@ -171,7 +178,7 @@ test("a run whose server is killed halfway fails, with poses that grow old, and 
   expect(readFileSync(html, "utf8")).toContain("The server stopped answering.");
 });
 
-test("a generator that stalls is blamed, and Ctrl-C still gives a report and leaves no process", async () => {
+test.concurrent("a generator that stalls is blamed, and Ctrl-C still gives a report and leaves no process", async () => {
   const scenario = scenarioFile(`export default {
     async script(player) {
       for (let stall = 1; ; stall++) {
@@ -193,7 +200,7 @@ test("a generator that stalls is blamed, and Ctrl-C still gives a report and lea
   await eventually(() => expect(children.filter(isRunning)).toEqual([]));
 });
 
-test("a zone serves /metrics in Prometheus's format, and tells of a client that its budget starves", async () => {
+test.concurrent("a zone serves /metrics in Prometheus's format, and tells of a client that its budget starves", async () => {
   const zone = await zoneWith({ entities: 3000, bytesPerSecond: 20_000, webtransport: false });
   const run = startLoad([zone.shardsUrl, "--bots", "1", "--seconds", "600"]);
   const text = await eventually(async () => {

@@ -7,6 +7,7 @@ import { connectZone } from "../../../src/main/net/index.ts";
 import { openPhysics } from "../../../src/main/physics/index.ts";
 import { openPlanner } from "../../../src/main/planner/index.ts";
 import { captureThread, rerunCapture } from "../../../src/main/profiler/index.ts";
+import { connectStream } from "../../../src/main/stream/index.ts";
 import { SteeringCells } from "../../../src/shared/steering.ts";
 import { GUARD } from "../../support/domains.js";
 import { addHeap } from "../../support/physics/scenes.js";
@@ -27,6 +28,15 @@ const SCENES = {
     const act = () => player.move.set(Math.random() - 0.5, 0, Math.random() - 0.5);
     const isSound = () => zone.status.state === "live" && live.size === zone.count && live.has(player.id);
     return { act, isSound, progress: async () => (await zone.stats()).datagrams };
+  },
+
+  async stream(runtime, url) {
+    const stream = await connectStream(runtime, url, { token: "hunter2" });
+    return {
+      act() {},
+      progress: () => stream.frame?.ordinal ?? 0,
+      isSound: () => stream.frame?.instances === 1,
+    };
   },
 
   async physics(runtime) {
@@ -76,8 +86,8 @@ const SCENES = {
   },
 };
 
-async function work(runtime, scene) {
-  const goal = (await scene.progress()) + 30;
+async function work(runtime, scene, amount) {
+  const goal = (await scene.progress()) + amount;
   while ((await scene.progress()) < goal || !(await scene.isSound())) {
     await scene.act();
     runtime.update();
@@ -87,19 +97,17 @@ async function work(runtime, scene) {
 
 Object.assign(globalThis, {
   async capture({ scene: name, given, thread, isMidRun, backend = "webgl2" }) {
-    const runtime = await createRuntime({
-      canvas: document.querySelector("canvas"),
-      backend,
-      antialias: false,
-    });
+    const canvas = document.createElement("canvas");
+    document.querySelector("canvas").replaceWith(canvas);
+    const runtime = await createRuntime({ canvas, backend, antialias: false });
     const errors = [];
     runtime.on("error", ({ message }) => errors.push(message));
     let capture = isMidRun ? undefined : captureThread(thread, { runtime });
     const scene = await SCENES[name](runtime, given);
-    await work(runtime, scene);
+    if (isMidRun) await work(runtime, scene, 20);
     capture ??= captureThread(thread, { runtime });
     await capture.started;
-    await work(runtime, scene);
+    await work(runtime, scene, 30);
     const [bytes, again] = await Promise.all([capture.stop(), capture.stop()]);
     if (again !== bytes) errors.push("A second stop gave other bytes.");
     await runtime.dispose();

@@ -1,13 +1,24 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { spawn } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { onTestFinished, vi } from "vitest";
+import { aroundEach, onTestFinished, type TestContext, vi } from "vitest";
 import { findDeno } from "../../../src/server/gateway/find-deno.ts";
 
 export const REPOSITORY = fileURLToPath(new URL("../../../", import.meta.url));
+
+type Cleanup = () => void | Promise<void>;
+
+const runningTest = new AsyncLocalStorage<TestContext>();
+aroundEach((run, context) => runningTest.run(context, run));
+
+/** `onTestFinished`, which by itself cannot tell concurrent tests apart. */
+export function afterTest(cleanup: Cleanup): void {
+  (runningTest.getStore()?.onTestFinished ?? onTestFinished)(cleanup);
+}
 
 /** Waits for `check` to stop throwing. The limit is generous, because it only matters when a test fails. */
 export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
@@ -17,7 +28,7 @@ export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
 /** A folder with the given files, removed after the test. */
 export function temporaryFolder(files: Record<string, string | Uint8Array> = {}): string {
   const folder = mkdtempSync(join(tmpdir(), "skein-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  afterTest(() => rmSync(folder, { recursive: true, force: true }));
   for (const [name, contents] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), contents);
@@ -25,8 +36,12 @@ export function temporaryFolder(files: Record<string, string | Uint8Array> = {})
   return folder;
 }
 
-/** Starts a program that is killed after the test. */
-export function startProgram(program: string, args: string[], { cwd = REPOSITORY, env = {} } = {}) {
+/** Starts a program that is killed after the test, or when `atEnd` says. */
+export function startProgram(
+  program: string,
+  args: string[],
+  { cwd = REPOSITORY, env = {}, atEnd = afterTest } = {},
+) {
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
   const output = { lines: [] as string[], stderr: "" };
   createInterface({ input: child.stdout }).on("line", (line) => output.lines.push(line));
@@ -34,7 +49,7 @@ export function startProgram(program: string, args: string[], { cwd = REPOSITORY
     output.stderr += text;
   });
   const exited = new Promise<number | null>((resolve) => child.on("close", resolve));
-  onTestFinished(async () => {
+  atEnd(async () => {
     child.kill("SIGKILL");
     await exited;
   });
