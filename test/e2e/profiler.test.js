@@ -85,7 +85,7 @@ test.each(["main", "net", "physics", "nav"])(
   },
 );
 
-test.concurrent("a thread that was captured reruns alone to the same checksum, and another worker's does not", async () => {
+test("a thread that was captured reruns alone to the same checksum, and another worker's does not", async () => {
   const file = join(temporaryFolder(), "net.capture");
   const live = await profile(
     `${server.url}${query}&stall=none`,
@@ -115,7 +115,7 @@ test.concurrent("a thread that was captured reruns alone to the same checksum, a
   expect(cut).toMatchObject({ code: 0, stderr: expect.stringContaining("is cut short") });
 });
 
-test.concurrent("main is captured from a folder that the command serves, and reruns to the same checksum", async () => {
+test("main is captured from a folder that the command serves, and reruns to the same checksum", async () => {
   const file = join(temporaryFolder(), "main.capture");
   await profile(
     `${PAGE}${query}&stall=none`,

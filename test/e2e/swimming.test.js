@@ -1,18 +1,17 @@
 import { expect, test } from "vitest";
-import { launchBrowser } from "../../src/cli/browser/launch.ts";
 import { startSkein } from "../node/support/processes.ts";
-import { closedAfter, openClient } from "./support.js";
+import { drawOnRequest, newPage, openClient } from "./support.js";
 
 test("in the swarm example you swim by keyboard, gamepad and touch, and another tab sees you", async () => {
   const { url } = await startSkein(["dev", "--no-open", "--port", "0", "--entities", "20", "--json"]).ready();
-  const browser = closedAfter(await launchBrowser());
-  const page = await browser.newPage({
+  const page = await newPage({
     viewport: { width: 240, height: 440 },
     hasTouch: true,
     deviceScaleFactor: 0.5,
   });
   // A file that is saved meanwhile would reload the page, and end the swim.
   await page.route(/live-reload/, (route) => route.abort());
+  await drawOnRequest(page);
   await page.goto(`${url}?backend=webgl2`);
   const watcher = await openClient({ viewport: { width: 32, height: 32 } });
   await watcher.evaluate((shards) => join(shards), new URL("/shards", url).href);
