@@ -5,7 +5,8 @@ import { createXr, drawHeadsAndHands, type Xr } from "skein3d/xr";
 /** In VR a player rides its manta, and the others see its head and hands above it. */
 export function addVr(runtime: Runtime, zone: Zone): Xr {
   drawHeadsAndHands(zone);
-  const xr = createXr(runtime, { zone });
+  // The manta lands clear of the sand.
+  const xr = createXr(runtime, { zone, ground: 0.4 });
   const help = document.getElementById("vr-help")!;
   help.before(xr.button);
   xr.on("state", (state) => {

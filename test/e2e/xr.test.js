@@ -203,6 +203,7 @@ test("the swarm's button enters VR, another tab sees the hand move, and the butt
   await page.addInitScript(HEADSET);
   await page.addInitScript(drawOnRequest);
   await page.goto(`${url}?quality=full`);
+  await page.waitForFunction(() => globalThis.xr, null, { polling: 50, timeout: 60_000 });
   await page.locator('button[data-state="ready"]').dispatchEvent("click");
   await expect
     .poll(() => page.evaluate(() => [xr.button.textContent, runtime.backend, avatars.count]))

@@ -15,6 +15,7 @@ test.each([
   ["zone --entities 1000001", "from 0 to 1000000"],
   ["zone --port=", "from 0 to 65535"],
   ["zone --dialect auto", "adr, fabric, xr-grid"],
+  ["zone --avatars 1025", "--avatars"],
   ["decode", "missing required argument"],
   ["dev nowhere", "nowhere: there is no such file"],
   ["dev LICENSE", "neither a page nor a script"],
