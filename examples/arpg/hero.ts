@@ -38,7 +38,6 @@ export class Hero {
     lantern.userData.priority = 1;
     actor.object.add(lantern);
     actor.agent.on("link", () => play("jump"));
-    camera.follow(actor.position);
   }
 
   get isAlive(): boolean {
@@ -87,5 +86,6 @@ export class Hero {
   revive(place: Vector3Like): void {
     this.heal(FULL_HEALTH);
     this.actor.place(place);
+    this.camera.follow(this.actor.position);
   }
 }

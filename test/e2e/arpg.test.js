@@ -1,16 +1,28 @@
-import { expect, test } from "vitest";
+// The two halves of the game are played side by side, since each mostly waits for someone to walk somewhere.
+
+import { beforeAll, test } from "vitest";
 import * as crypt from "../../examples/arpg/layout.ts";
-import { startSkein } from "../node/support/processes.ts";
-import { countPixels, newPage } from "./support.js";
+import { launchBrowser } from "../../src/cli/browser/launch.ts";
+import { buildPage } from "../../src/cli/dev/build-page.ts";
+import { findEntry } from "../../src/cli/dev/entry.ts";
+import { startStaticServer } from "../../src/server/http/static-server.ts";
+import { countPixels } from "./support.js";
 
 const { at, gate, bridge, braziers } = crypt;
 const VIEW = { width: 480, height: 360 };
+let server, browser;
 
-/** It draws one frame. Drawing in software would hold up the rest, so the game then runs unseen. */
-async function openGame(query) {
-  const flags = ["--no-open", "--port", "0", "--entities", "0", "--no-webtransport", "--json"];
-  const { url } = await startSkein(["dev", "examples/arpg", ...flags]).ready();
-  const page = await newPage({ viewport: VIEW });
+beforeAll(async () => {
+  const entry = findEntry("examples/arpg");
+  const { html, files } = await buildPage(entry, {}, { sourcemap: false });
+  server = await startStaticServer({ files: files.set("index.html", html), folder: entry.folder });
+  browser = await launchBrowser();
+  return () => Promise.all([browser.close(), server.close()]);
+});
+
+/** It draws one frame. Drawing in software would hold up the rest, so the game otherwise runs unseen. */
+async function openGame(query, expect) {
+  const page = await browser.newPage({ viewport: VIEW });
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
@@ -18,23 +30,28 @@ async function openGame(query) {
     Object.defineProperty(globalThis, "runtime", {
       configurable: true,
       set(runtime) {
-        const { render } = runtime;
-        runtime.render = () => {
-          render();
-          runtime.render = () => {};
-        };
+        globalThis.draw = runtime.render;
+        runtime.render = () => {};
         Object.defineProperty(globalThis, "runtime", { value: runtime });
       },
     }),
   );
-  await page.goto(`${url}?quality=low&${query}`);
+  await page.goto(`${server.url}?quality=low&${query}`);
   const until = (condition, given) => page.waitForFunction(condition, given, { timeout: 60_000 });
   await until(() => globalThis.game?.clock.now > 0);
-  await page.evaluate(() => game.camera.zoom(2));
+  await page.evaluate(async () => {
+    const { physics, clock, camera, hero } = game;
+    await physics.world.settled();
+    await clock.wait(0.1);
+    camera.follow(hero.actor.position);
+    await clock.wait(0.01);
+    draw();
+    camera.zoom(2);
+  });
 
   const isCape = (red, green, blue) => red > 120 && green < 0.4 * red && blue < 0.4 * red;
   const middle = { x: VIEW.width / 2 - 20, y: VIEW.height / 2 - 25, width: 40, height: 50 };
-  await expect.poll(() => countPixels(page, isCape, middle)).toBeGreaterThan(40);
+  expect(await countPixels(page, isCape, middle)).toBeGreaterThan(40);
 
   const where = () => page.evaluate(() => ({ ...game.hero.actor.position }));
   return {
@@ -44,7 +61,15 @@ async function openGame(query) {
     where,
     goal: (text) => until((text) => document.getElementById("goal").textContent.includes(text), text),
     reaches: (point, metres = 0.8) => until((given) => game.hero.actor.isNear(...given), [point, metres]),
-    place: (point) => page.evaluate((point) => game.hero.actor.place(point), point),
+    /** Until the worker has moved him, frames show him where he was. */
+    place: (point) =>
+      page.evaluate(async (point) => {
+        const { hero, physics, clock } = game;
+        hero.actor.place(point);
+        await physics.world.settled();
+        do await clock.wait(0.01);
+        while (!hero.actor.isNear(point, 1));
+      }, point),
     /** The view is held still meanwhile, since the camera follows the hero. */
     async click(point) {
       const { x, y } = await page.evaluate(async (point) => {
@@ -60,8 +85,10 @@ async function openGame(query) {
   };
 }
 
-test("in the gatehouse, the hero is kept out until the guard has planned his way round a missing key", async () => {
-  const { page, complaints, until, where, reaches, click, place } = await openGame("horde=5");
+test.concurrent("in the gatehouse, the hero is kept out until the guard has planned his way round a missing key", async ({
+  expect,
+}) => {
+  const { page, complaints, until, where, reaches, click, place } = await openGame("horde=5", expect);
   expect(await page.evaluate(() => runtime.backend)).toBe("webgpu");
   const beyond = at(gate, -1.2, -2.5);
 
@@ -97,9 +124,12 @@ test("in the gatehouse, the hero is kept out until the guard has planned his way
   expect(complaints).toEqual([]);
 });
 
-test("in the crypt, the hero leaps, fights, pushes the crate, crosses the bridge, dies, and rises again", async () => {
+test.concurrent("in the crypt, the hero leaps, fights, pushes the crate, crosses the bridge, dies, and rises again", async ({
+  expect,
+}) => {
   const { page, complaints, until, where, goal, reaches, click, place } = await openGame(
     "backend=webgl2&horde=1&wave=2",
+    expect,
   );
   const [edge] = crypt.tilesOf("j");
   await place(at(edge, 5, 0));
