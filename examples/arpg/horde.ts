@@ -96,7 +96,9 @@ export class Horde {
   /** Wounds it, and throws it back from the hero at `force` metres a second. */
   strike(agent: number, damage: number, force: number): void {
     const { crowd, world } = this;
-    const struck = this.ghouls.get(agent)!;
+    const struck = this.ghouls.get(agent);
+    // Two blows may have found it at once.
+    if (struck === undefined) return;
     const { weight, blood } = BREEDS[struck.breed];
     const place = this.placeOf(agent).clone();
     crowd.shove(

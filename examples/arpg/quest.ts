@@ -42,6 +42,8 @@ export class Quest {
   private steps: Step[] = [];
   private slain = 0;
   private lit = 0;
+  /** What was left of the wave in which the hero fell. He need not slay the rest again. */
+  private unslain = 0;
   private startedAt = 0;
   private isOver = false;
   /** Where the hero returns after a fall. */
@@ -132,7 +134,8 @@ export class Quest {
         this.haven = at(brazier, 0, 4);
         this.kindle(index + 1);
         this.world.sparks.burst({ ...at(brazier), y: 1.6 }, 0xffa040, 10);
-        horde.summon(total, Math.ceil(most * horde.size), brutes);
+        horde.summon(this.unslain || total, Math.ceil(most * horde.size), brutes);
+        this.unslain = 0;
         hud.announce(title);
         play("bell");
       },
@@ -167,6 +170,7 @@ export class Quest {
   private async lose(): Promise<void> {
     await this.end(1.5);
     await hud.showEnding("You have fallen", this.tally(), "Rise again");
+    this.unslain = this.cast.horde.remaining;
     this.start(this.lit);
   }
 

@@ -124,7 +124,7 @@ test.concurrent("in the gatehouse, the hero is kept out until the guard has plan
   expect(complaints).toEqual([]);
 });
 
-test.concurrent("in the crypt, the hero leaps, fights, pushes the crate, crosses the bridge, dies, and rises again", async ({
+test.concurrent("in the crypt, the hero leaps, fights, pushes the crate, crosses the bridge, dies, rises again, and wins", async ({
   expect,
 }) => {
   const { page, complaints, until, where, goal, reaches, click, place } = await openGame(
@@ -158,5 +158,13 @@ test.concurrent("in the crypt, the hero leaps, fights, pushes the crate, crosses
   await page.getByRole("button", { name: "Rise again" }).click();
   await goal("last brazier");
   expect(await page.textContent("#health")).toBe("100");
+
+  await place(at(braziers[2], 0, 2));
+  await goal("Wave 3 of 3: 3 left");
+  await until(() => {
+    for (const agent of game.horde.ghouls.keys()) game.horde.strike(agent, 9, 0);
+    return game.horde.remaining === 0;
+  });
+  await goal("The sun is rising");
   expect(complaints).toEqual([]);
 });
