@@ -4,7 +4,7 @@ import { describeGpu, withPage } from "./support/browser.mjs";
 import { FULL_HD, frameFigures, TINY } from "./support/figures.mjs";
 
 export default function ({ quick, only = "" }) {
-  const [few, many] = quick ? [10, 30] : [1000, 10_000];
+  const [few, many] = quick ? [10, 30] : [300, 10_000];
   const cases = [
     { name: `${many} with levels, webgpu`, backend: "webgpu", count: many, hasLevels: true },
     { name: `${few}, in the page`, backend: "webgpu", count: few, isInPage: true },
@@ -17,8 +17,8 @@ export default function ({ quick, only = "" }) {
     for (const { name, ...work } of cases.filter(({ name }) => name.includes(only))) {
       const page = await open(quick ? TINY : FULL_HD);
       await page.evaluate((given) => bench.start(given), work);
-      await page.evaluate(() => bench.run(0.5));
-      const figures = frameFigures([await page.evaluate(() => bench.run(2))]);
+      await page.evaluate(() => bench.run(0.2));
+      const figures = frameFigures([await page.evaluate(() => bench.run(1.3))]);
       const litShare = await page.evaluate(() => bench.litShare());
       rows.push({ name, ...figures, litShare });
       await page.close();

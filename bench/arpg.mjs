@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { describeGpu, withPage } from "./support/browser.mjs";
 import { FULL_HD, frameFigures, TINY } from "./support/figures.mjs";
 
-const FULL = { backends: ["webgpu", "webgl2"], horde: 400, seconds: 4, viewport: FULL_HD };
+const FULL = { backends: ["webgpu", "webgl2"], horde: 400, seconds: 3, viewport: FULL_HD };
 const QUICK = { backends: ["webgpu"], horde: 40, seconds: 4, viewport: TINY };
 
 export default function ({ quick, only = "" }) {

@@ -44,7 +44,7 @@ export default async function benchmark({ quick, only = "" }) {
       if (mebibytes < LEAST_MEBIBYTES[file]) throw new Error(`${file} has only ${mebibytes} MiB.`);
       files.set(file, bytes);
       for (const backend of backends) {
-        for (const loader of ["skein", "three"]) {
+        for (const loader of backend === "webgpu" ? ["skein", "three"] : ["skein"]) {
           const name = `${file} ${backend} ${loader}`;
           if (!name.includes(only)) continue;
           const figures = await measure(file, backend, loader).catch(({ message }) => ({ error: message }));

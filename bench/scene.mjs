@@ -4,7 +4,7 @@ import { describeGpu, withPage } from "./support/browser.mjs";
 import { FULL_HD, frameFigures, TINY } from "./support/figures.mjs";
 
 export default function ({ quick, only = "" }) {
-  const [crates, unlike, ghosts] = quick ? [1000, 100, 1000] : [5000, 500, 30_000];
+  const [crates, unlike, ghosts] = quick ? [1000, 100, 1000] : [3000, 300, 30_000];
   const lit = { crates: 100, torches: 200, instanced: true };
   const cases = {
     "alike: three.js": { crates },
@@ -22,8 +22,8 @@ export default function ({ quick, only = "" }) {
     for (const [name, work] of Object.entries(cases).filter(([name]) => name.includes(only))) {
       const page = await open(quick ? TINY : FULL_HD);
       await page.evaluate((given) => bench.start(given), work);
-      await page.evaluate(() => bench.run(0.3));
-      const figures = frameFigures([await page.evaluate(() => bench.run(0.7))]);
+      await page.evaluate(() => bench.run(0.2));
+      const figures = frameFigures([await page.evaluate(() => bench.run(0.5))]);
       rows.push({
         name,
         count: work.ghosts ?? work.crates,

@@ -1,6 +1,7 @@
 import "../../examples/arpg/main.ts";
+import { RISE_SECONDS } from "../../examples/arpg/art/ghoul.ts";
 import { at, braziers } from "../../examples/arpg/layout.ts";
-import { litShare, timeFrames } from "../support/page-frames.js";
+import { litShare, nextFrame, timeFrames } from "../support/page-frames.js";
 
 const { clock, hero, horde, combat, quest } = game;
 
@@ -15,7 +16,9 @@ globalThis.bench = {
     ];
     hero.actor.place(at(braziers[2], 0, 2));
     runtime.on("frame", () => hero.health < 50 && hero.heal(50));
-    while (horde.ghouls.size < 0.9 * horde.size) await clock.wait(0.1);
+    // The game takes four seconds to raise them all.
+    while (horde.ghouls.size < 0.98 * horde.size) await horde.raiseSome().then(nextFrame);
+    await clock.wait(RISE_SECONDS);
     hero.actor.agent.patrol(round);
     combat.use("whirlwind");
     clock.after(0.8 * seconds, () => combat.use("sunburst"));

@@ -9,7 +9,8 @@ const KEYS = Array.from({ length: 120 }, (_, key) => key / 30);
 
 const lift = (u, v) => 0.1 * Math.sin(19 * u + 7 * v * v) * Math.cos(23 * v);
 const weave = (u, v) => Math.floor(100 + 90 * Math.sin(90 * u) * Math.sin(70 * v)) & 0xf8;
-const cloth = (u, v) => [weave(u, v), 120, 200, weave(u, v) + 60];
+const dye = (shade) => [shade, 120, 200, shade + 60];
+const cloth = (u, v) => dye(weave(u, v));
 
 /** 16 meshes, one of them skinned; opaque, masked and blended materials; a 4096 and three 2048 textures; 4 clips. */
 export function largeGlb() {
