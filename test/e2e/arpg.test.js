@@ -154,13 +154,17 @@ test.concurrent("in the crypt, the hero leaps, fights, pushes the crate, crosses
 
   await place(at(braziers[2], 0, 2));
   await goal("Wave 3");
-  await page.evaluate(() => game.hero.hurt(1000));
+  await until(() => game.horde.ghouls.size > 0);
+  await page.evaluate(() => {
+    game.horde.strike([...game.horde.ghouls.keys()][0], 9, 0);
+    game.hero.hurt(1000);
+  });
   await page.getByRole("button", { name: "Rise again" }).click();
   await goal("last brazier");
   expect(await page.textContent("#health")).toBe("100");
 
   await place(at(braziers[2], 0, 2));
-  await goal("Wave 3 of 3: 3 left");
+  await goal("Wave 3 of 3: 2 left");
   await until(() => {
     for (const agent of game.horde.ghouls.keys()) game.horde.strike(agent, 9, 0);
     return game.horde.remaining === 0;
