@@ -57,7 +57,7 @@ export async function runGuest(file: string, texts: string[], flags: GuestFlags)
 
   const { fault, instructions } = guest;
   const [exitCode, result] = fault ? [null, null] : [guest.exitCode ?? 0, guest.result];
-  if (flags.json) console.log(stringify({ exitCode, result, output, instructions, fault }));
+  if (flags.json) console.log(stringify({ exitCode, result, output, instructions, ...(fault && { fault }) }));
   else if (!fault) {
     if (flags.call !== undefined) console.log(`${/(^|\n)$/.test(output) ? "" : "\n"}${stringify(result)}`);
     printProgress(`Exit code ${exitCode}, after ${count(instructions, "instruction")}.`);

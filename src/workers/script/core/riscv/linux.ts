@@ -96,13 +96,14 @@ function writeTime(machine: Machine, address: number, partsInASecond: number): n
   return 0;
 }
 
-const getRandom: Call = (machine, address, length) => {
-  if (!machine.options.random) return ENOSYS;
+/** Without the grant it gives zeros: some libraries cannot start if it fails. */
+const getRandom: Call = (machine, address, wanted) => {
+  const length = Math.min(wanted, 2 ** 16);
   machine.memory.check(address, length, WRITE);
   const bytes = new Uint8Array(length);
-  machine.options.random(bytes);
+  machine.options.random?.(bytes);
   machine.memory.write(address, bytes);
-  machine.charge(length);
+  machine.charge(20 * length);
   return length;
 };
 

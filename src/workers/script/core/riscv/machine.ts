@@ -46,7 +46,7 @@ export interface MachineOptions {
   readonly args?: readonly string[] | undefined;
   /** Grants a clock, in milliseconds. Without it the time is always 0. */
   readonly clock?: (() => number) | undefined;
-  /** Grants randomness: fills `bytes`. Without it `getrandom` fails. */
+  /** Grants randomness: fills `bytes`. Without it they stay zero. */
   readonly random?: ((bytes: Uint8Array) => void) | undefined;
   /** Takes what the guest writes to descriptor 1 or 2. */
   readonly onOutput?: ((bytes: Uint8Array, descriptor: number) => void) | undefined;
