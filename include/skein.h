@@ -203,6 +203,12 @@ __attribute__((noreturn)) static inline void fail(const char *message) {
   __builtin_unreachable();
 }
 
+// Ends start-up without leaving `main`. If that returns, a C library destroys globals and can catch no more exceptions.
+__attribute__((noreturn)) static inline void stay(void) {
+  __asm__ volatile(".word 0x7ff00073" ::: "memory");
+  __builtin_unreachable();
+}
+
 // In `main` only. The host then converts arguments to these types, and finds the function in a stripped file.
 #define DECLARE(function, parameters) skein_declare(#function, (void *)function, parameters)
 static inline void skein_declare(const char *name, void *function, const char *parameters) {

@@ -3,6 +3,7 @@ import { drawAvatars } from "skein3d/avatars";
 import { connectZone } from "skein3d/net";
 import { addCameras } from "./cameras.ts";
 import { addCreatures } from "./creatures.ts";
+import { addEels } from "./eels/index.ts";
 import { addLanterns } from "./lanterns/index.ts";
 import { addPanel } from "./panel.ts";
 import { addSea } from "./sea.ts";
@@ -30,9 +31,9 @@ const avatars = drawAvatars(runtime, zone);
 const xr = addVr(runtime, zone);
 addCameras(runtime, zone, xr);
 addPanel(runtime, zone);
-const lanterns = await addLanterns(runtime);
+const [lanterns, eels] = await Promise.all([addLanterns(runtime), addEels(runtime)]);
 runtime.start();
 if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtime);
 
 // For the browser's console.
-Object.assign(globalThis, { runtime, zone, avatars, xr, lanterns });
+Object.assign(globalThis, { runtime, zone, avatars, xr, lanterns, eels });

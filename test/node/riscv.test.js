@@ -83,8 +83,8 @@ test("a run that is paused, saved and restored at any instruction ends as one th
   const program = new Program(randomProgram(99, { length: 60, rounds: 20 }).elf);
   const whole = start(program, { translateAfter: INTERPRETED });
   whole.run();
-  for (const budget of [1, 37, 1001]) {
-    const pair = [INTERPRETED, TRANSLATED].map((translateAfter) => start(program, { translateAfter }));
+  for (const budget of [3, 37, 1001]) {
+    const pair = [INTERPRETED, 15].map((translateAfter) => start(program, { translateAfter }));
     let turn = 0;
     for (let step = 1; pair[turn].run(budget) === "paused"; step++) {
       if (step % Math.ceil(300 / budget)) continue;

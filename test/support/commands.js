@@ -1,5 +1,7 @@
 // Lets tests in the browser start and steer servers, and bake, all in vitest's own process.
 
+import { readFile } from "node:fs/promises";
+import { eelChecksums } from "./guests/eels.js";
 import { startBlackHole, startMockZone } from "./mock-zone.js";
 import { bakeYard } from "./yard.js";
 
@@ -13,5 +15,6 @@ export const commands = {
     return { id: servers.push(server) - 1, url, certHash, websocket };
   },
   callServer: (_, id, method, ...parameters) => servers[id][method](...parameters),
+  eelChecksums: async () => eelChecksums(await readFile("examples/swarm/eels/eel.elf")),
   bakeYard: async (_, changes) => [...(await bakeYard(changes))],
 };

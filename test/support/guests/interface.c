@@ -101,7 +101,8 @@ EXPORT Variant poke(long address) { return from_int(*(volatile long *)address = 
 EXPORT Variant deface(void) { return from_int(*(volatile char *)deface = 1); }
 EXPORT Variant leap(long address) { return from_int(((long (*)(void))address)() + 1); }
 EXPORT Variant recurse(long depth) {
-  volatile long frame[20] = {depth};
+  volatile long frame[20];
+  frame[0] = depth;
   return depth < 0 ? nil() : from_int(recurse(depth + 1).integer + frame[0]);
 }
 EXPORT Variant vectors(void) {

@@ -24,6 +24,7 @@ import {
 const [SP, BASE, TEMPORARY, OPERANDS, LOG, ROUNDS_LEFT] = [2, 8, 28, 29, 30, 31];
 const FREE = [...Array(28).keys()].filter((register) => register !== SP && register !== BASE);
 const [SCRATCH_BYTES, FCSR, SINK, BOX] = [8192, 3, 64, 0xffffffffn << 32n];
+const SET_BIT_31 = 0x29f0_1013;
 const LEFT_OUT = /^(undecoded|jalr?|fence.*|call|csr)$/;
 export const COVERED = INSTRUCTIONS.filter(({ name, format }) => format !== "none" && !LEFT_OUT.test(name));
 
@@ -159,6 +160,10 @@ export function randomProgram(seed, { length = 400, rounds = 12 } = {}) {
     ld(TEMPORARY, OPERANDS, 8 * sources.length),
     csrrw(0, TEMPORARY, FCSR),
     addi(OPERANDS, OPERANDS, 8 * sources.length + 8),
+    // Whether a reservation outlasts other stores is left to the processor, so each `sc` has a fresh one.
+    ...(instruction.name.startsWith("sc.") ? [(bits & 0x000f_f07f) | (2 << 27)] : []),
+    // qemu 7 counts past bit 31 where the low half is zero.
+    ...(instruction.name === "ctzw" ? [(bits & 0xf8000) | ((bits >> 8) & 0xf80) | SET_BIT_31] : []),
     bits,
     instruction.format === "branch"
       ? sd(LOG, LOG, 0)

@@ -24,10 +24,10 @@ async function withFile(use) {
   }
 }
 
-export function compile(source, flags) {
+export function compile(source, flags, linking = ["-static"]) {
   const compiler = TOOLS[source.endsWith(".cpp") ? 1 : 0];
   return withFile(async (file) => {
-    await run(compiler, ["-static", "-Wall", "-Werror", "-Iinclude", source, ...flags, "-o", file]);
+    await run(compiler, [...linking, "-Wall", "-Werror", "-Iinclude", source, ...flags, "-o", file]);
     return new Uint8Array(await readFile(file));
   });
 }

@@ -26,7 +26,7 @@ export function layOut(program: Program, memoryBytes = 20 * MIB, stackBytes?: nu
     PAGE,
   );
   const breakBytes = roundUp(Math.min(MIB, memoryBytes / 8), PAGE);
-  const needed = program.end - program.start + breakBytes + stack;
+  const needed = program.bytes + breakBytes + stack;
   if (needed > memoryBytes) {
     const problem = `The guest needs ${needed} bytes for its program and stack, and may use ${memoryBytes}.`;
     throw new SkeinError(
@@ -35,7 +35,8 @@ export function layOut(program: Program, memoryBytes = 20 * MIB, stackBytes?: nu
       "Raise its memory limit, or make its static data smaller.",
     );
   }
-  const span = 2 ** Math.ceil(Math.log2(memoryBytes + STACK_GUARD));
+  const gaps = program.end - program.start - program.bytes;
+  const span = 2 ** (32 - Math.clz32(memoryBytes + gaps + STACK_GUARD - 1));
   const heapEnd = program.start + span;
   const heapStart = heapEnd - roundDown(memoryBytes - needed, PAGE);
   return {
