@@ -119,8 +119,8 @@ export class Guests extends EntityFeed<GuestEvents, Api, ScriptNotice> {
   }
 
   private receive(notice: SandboxNotice): void {
-    if ("buffer" in notice) this.layer.attach(notice.buffer);
-    else for (const news of notice.news) this.hear(news);
+    if (Array.isArray(notice)) for (const news of notice) this.hear(news);
+    else this.layer.attach(notice);
   }
 
   private hear(news: GuestNews): void {

@@ -47,4 +47,4 @@ export type GuestNews =
   | { kind: "fault"; id: number; fault: GuestFault };
 
 /** News is sent in batches, one for each step or slice that has any. */
-export type SandboxNotice = { buffer: ChannelBuffer } | { news: GuestNews[] };
+export type SandboxNotice = ChannelBuffer | GuestNews[];

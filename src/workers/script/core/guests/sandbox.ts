@@ -57,7 +57,7 @@ export function sandbox({ functions = {} }: SandboxOptions = {}): Service {
       const openWriter = () =>
         (writer ??= new PoseWriter({
           maxEntities: MOST_GUESTS,
-          announce: (buffer) => host.notify({ buffer }),
+          announce: host.notify,
         }));
       const running = new Sandbox(host, functions, openWriter);
       if (saved) running.load(saved as SavedSandbox);
@@ -209,7 +209,7 @@ class Sandbox {
 
   private flush(): void {
     if (this.news.length === 0) return;
-    this.host.notify({ news: this.news });
+    this.host.notify(this.news);
     this.news = [];
   }
 
