@@ -28,7 +28,9 @@ import {
   type Meter,
   nameOfType,
   OBJECT,
+  QUATERNION,
   STRING,
+  type Tuple,
   TYPE_NAMES,
   text,
   textIn,
@@ -83,6 +85,9 @@ function convert(value: GuestValue, scope: Scope, wanted: number | undefined, de
   if (value instanceof Map) return fromEntries(value, scope, depth);
 
   const fields = value as Fields;
+  const { x, y, z } = fields;
+  if (wanted === VECTOR3 && typeof x === "number" && typeof y === "number" && typeof z === "number")
+    return { type: VECTOR3, parts: [Math.fround(x), Math.fround(y), Math.fround(z)] };
   if (typeof fields.$type === "string") return toVariant(fields.value, scope, typeNamed(fields.$type), depth);
   if (typeof fields.$object === "string") {
     const id = scope.idOf(fields.$object);
@@ -147,11 +152,7 @@ export function toHost(value: Variant, scope: Scope, depth = 0): GuestValue {
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : value;
   if (typeof value !== "object" || value === null) return value;
   if (isObject(value)) return { $object: scope.nameOf(value.id) };
-  if (isTuple(value)) {
-    const fields: Record<string, number> = {};
-    for (const [index, name] of FIELDS[value.type]!.entries()) fields[name] = value.parts[index]!;
-    return fields;
-  }
+  if (isTuple(value)) return fieldsOf(value);
   const inner = (item: Variant) => toHost(item, scope, deeper(depth));
   if (isList(value)) {
     const Typed = TYPED_ARRAYS.get(value.type);
@@ -165,4 +166,11 @@ export function toHost(value: Variant, scope: Scope, depth = 0): GuestValue {
   );
   const isPlain = entries.every(([key]) => typeof key === "string" && key !== "$type" && key !== "$object");
   return isPlain ? Object.fromEntries(entries) : new Map(entries);
+}
+
+function fieldsOf({ type, parts }: Tuple): GuestValue {
+  // Poses pass through here at every step, and a literal is much quicker to make.
+  if (type === VECTOR3) return { x: parts[0]!, y: parts[1]!, z: parts[2]! };
+  if (type === QUATERNION) return { x: parts[0]!, y: parts[1]!, z: parts[2]!, w: parts[3]! };
+  return Object.fromEntries(FIELDS[type]!.map((name, index) => [name, parts[index]!]));
 }

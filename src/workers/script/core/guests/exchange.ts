@@ -24,6 +24,7 @@ import {
 
 export const VARIANT_BYTES = 24;
 export const PAYLOAD = 8;
+const LONGEST_NAME = 12;
 
 export const isInlineTuple = (type: number): boolean => type in FIELDS && type !== QUATERNION;
 export const isHeld = (type: number): boolean =>
@@ -80,7 +81,14 @@ export class Exchange {
   readText(address: number, length: number): string {
     this.memory.check(address, length);
     this.handles.spend(length);
-    return fromUtf8(this.memory.read(address, length));
+    // Most are short names in ASCII, for which a decoder takes longer to set up than this does to finish.
+    let text = "";
+    while (text.length < length && length <= LONGEST_NAME) {
+      const byte = this.memory.getUint8(address + text.length);
+      if (byte > 0x7f) break;
+      text += String.fromCharCode(byte);
+    }
+    return text.length === length ? text : fromUtf8(this.memory.read(address, length));
   }
 
   readCString(address: number): string {

@@ -196,6 +196,7 @@ export class Objects implements Scope {
   }
 
   private indexOf(path: string): number | undefined {
+    if (path === ".") return OWN_ID;
     const index = this.names.indexOf(path.replace(/^(\.\.?\/|\/root\/|%)/, ""));
     return index < 0 ? undefined : OWN_ID + index;
   }

@@ -86,11 +86,11 @@ export const isWholeTuple = (type: number): boolean =>
 export const isTextType = (type: number): boolean =>
   type === STRING || type === STRING_NAME || type === NODE_PATH;
 
-const has = (value: Variant, field: string) => typeof value === "object" && value !== null && field in value;
-export const isTuple = (value: Variant): value is Tuple => has(value, "parts");
-export const isList = (value: Variant): value is List => has(value, "items");
-export const isDictionary = (value: Variant): value is Dictionary => has(value, "entries");
-export const isObject = (value: Variant): value is ObjectRef => has(value, "id");
+const isRecord = (value: Variant) => typeof value === "object" && value !== null;
+export const isTuple = (value: Variant): value is Tuple => isRecord(value) && "parts" in value;
+export const isList = (value: Variant): value is List => isRecord(value) && "items" in value;
+export const isDictionary = (value: Variant): value is Dictionary => isRecord(value) && "entries" in value;
+export const isObject = (value: Variant): value is ObjectRef => isRecord(value) && "id" in value;
 export const isNumeric = (value: Variant): value is number | bigint =>
   typeof value === "number" || typeof value === "bigint";
 
@@ -119,7 +119,7 @@ export const dictionary = (): Dictionary => ({ type: DICTIONARY, entries: new Ma
 
 /** The text of a String, a StringName or a NodePath. */
 export function textIn(value: Variant): string | undefined {
-  return typeof value === "string" ? value : has(value, "text") ? (value as Name).text : undefined;
+  return typeof value === "string" ? value : isRecord(value) && "text" in value ? value.text : undefined;
 }
 
 export function asText(value: Variant): string {

@@ -52,9 +52,13 @@ export const aboutAxis = (axis: Parts, angle: number): number[] => [
 
 /** Godot's order of Euler angles: about Y, then X, then Z. */
 export function fromEuler([x = 0, y = 0, z = 0]: Parts): number[] {
-  return [aboutAxis([0, 1, 0], y), aboutAxis([1, 0, 0], x), aboutAxis([0, 0, 1], z)].reduce(
-    quaternionProduct,
-  );
+  const [sx, cx, sy, cy, sz, cz] = [sin(x / 2), cos(x / 2), sin(y / 2), cos(y / 2), sin(z / 2), cos(z / 2)];
+  return [
+    cy * sx * cz + sy * cx * sz,
+    sy * cx * cz - cy * sx * sz,
+    cy * cx * sz - sy * sx * cz,
+    cy * cx * cz + sy * sx * sz,
+  ];
 }
 
 export function toEuler(quaternion: Parts): number[] {

@@ -73,14 +73,22 @@ class Translation {
     }
     const again = new Label();
     const goTo = (target: number) => (target === start ? br(again) : this.goTo(target, start));
-    const known = new Set<number>();
-    return loop(
+    // What a loop reads is loaded before it, and stays in locals from one turn to the next.
+    const loops = steps.some(
+      ([pc, { number, immediate }]) => INSTRUCTIONS[number]!.format === "branch" && pc + immediate === start,
+    );
+    const known = new Set(
+      loops ? steps.flatMap(([, { rs1, rs2, rs3 }]) => [rs1, rs2, rs3]).filter(Boolean) : [],
+    );
+    const loads = [...known].map((cell) => this.load(cell));
+    const body = loop(
       again,
       this.refund(-steps.length),
       when(i32.lt(this.fuel, i32.of(0)), this.decline(start, steps.length)),
       steps.map(([pc, decoded], index) => this.step(pc, decoded, steps.length - index, known, goTo)),
       goTo(end),
     );
+    return [loads, body];
   }
 
   /** `left` counts this instruction and the rest of its run. `known` are the registers that their locals hold. */
@@ -96,7 +104,7 @@ class Translation {
     const loads: Code[] = [];
     const source = (cell: number): Code => {
       if (cell === 0) return i64.of(0);
-      if (!known.has(cell)) loads.push(this.register(cell).set(i64.load(state, 8 * cell)));
+      if (!known.has(cell)) loads.push(this.load(cell));
       known.add(cell);
       return this.register(cell);
     };
@@ -134,6 +142,10 @@ class Translation {
 
   private refund(instructions: number): Code {
     return instructions !== 0 && this.fuel.set(i32.add(this.fuel, i32.of(instructions)));
+  }
+
+  private load(cell: number): Code {
+    return this.register(cell).set(i64.load(state, 8 * cell));
   }
 
   private register(cell: number): Local {

@@ -17,11 +17,21 @@ const status = i32.load(state, FCSR);
 
 const modeOf = (it: Operands) =>
   choose(i32.eq(it.rounding, i32.of(DYNAMIC)), i32.shrU(status, i32.of(5)), it.rounding);
-const needPlainRounding = (it: Operands) =>
-  it.declineIf(i32.or(modeOf(it), i32.isZero(i32.and(status, i32.of(INEXACT)))));
+const isNeverInexact = i32.isZero(i32.and(status, i32.of(INEXACT)));
+const needPlainRounding = (it: Operands) => it.declineIf(i32.or(modeOf(it), isNeverInexact));
 const needValidMode = (it: Operands) => it.declineIf(i32.gtU(modeOf(it), i32.of(NEAREST_AWAY)));
 const need = (it: Operands, condition: Code) => it.declineIf(i32.isZero(condition));
 const isZero = (value: Code) => f64.eq(value, f64.of(0));
+
+interface Proofs {
+  /** For what can underflow: when a result too small to be normal is safe all the same. */
+  isTinyExact?: Code;
+  /** When the double lost nothing, so that a guest whose sums are all exact is not left to the host. */
+  isExact?: Code | undefined;
+}
+
+const isSumOf = (sum: Code, a: Code, b: Code) =>
+  i32.and(f64.eq(f64.sub(sum, a), b), f64.eq(f64.sub(sum, b), a));
 
 function take(it: Operands, isSingle: boolean, into: Local, bits: Code): Code {
   return isSingle
@@ -56,11 +66,13 @@ function instructionsFor(suffix: "s" | "d"): Instruction[] {
   const takeTwo = (it: Operands) => [take(it, isSingle, x, it.a), take(it, isSingle, y, it.b)];
   const needNumbers = (it: Operands) => [takeTwo(it), need(it, i32.and(f64.eq(x, x), f64.eq(y, y)))];
 
-  /** `isZeroExact` is for what can underflow: it says when a result too small to be normal is safe all the same. */
-  const rounded = (it: Operands, value: Code, isZeroExact?: Code) => [
-    needPlainRounding(it),
+  const fitsFormat = isSingle ? f64.eq(f64.fromSingleBits(f64.toSingleBits(result)), result) : i32.of(1);
+
+  const rounded = (it: Operands, value: Code, { isTinyExact, isExact }: Proofs = {}) => [
+    it.declineIf(modeOf(it)),
     result.set(value),
-    need(it, isZeroExact === undefined ? isInRange : i32.and(isInRange, i32.or(isNormal, isZeroExact))),
+    when(isNeverInexact, need(it, isExact === undefined ? i32.of(0) : i32.and(isExact, fitsFormat))),
+    need(it, isTinyExact === undefined ? isInRange : i32.and(isInRange, i32.or(isNormal, isTinyExact))),
     give(it, result),
   ];
 
@@ -93,8 +105,8 @@ function instructionsFor(suffix: "s" | "d"): Instruction[] {
     ...(emit && { emit }),
   });
 
-  const arithmetic = (name: string, funct5: number, operator: Operator, isZeroExact?: Code) =>
-    binary(name, funct5, undefined, "dab", (it) => [takeTwo(it), rounded(it, operator(x, y), isZeroExact)]);
+  const arithmetic = (name: string, funct5: number, operator: Operator, proofs: Proofs) =>
+    binary(name, funct5, undefined, "dab", (it) => [takeTwo(it), rounded(it, operator(x, y), proofs)]);
   const extreme = (name: string, funct3: number, operator: Operator) =>
     binary(name, 0x05, funct3, "dab", (it) => [needNumbers(it), give(it, operator(x, y))]);
   const comparison = (name: string, funct3: number, test: Operator) =>
@@ -122,7 +134,7 @@ function instructionsFor(suffix: "s" | "d"): Instruction[] {
       take(it, isSingle, z, it.c),
       negateProduct && x.set(f64.neg(x)),
       negateAddend && z.set(f64.neg(z)),
-      rounded(it, fusedSum(it, isSingle, x, y, z), isZero(result)),
+      rounded(it, fusedSum(it, isSingle, x, y, z), { isTinyExact: isZero(result) }),
     ],
   });
 
@@ -159,10 +171,13 @@ function instructionsFor(suffix: "s" | "d"): Instruction[] {
 
   const mover = isSingle ? "w" : "d";
   return [
-    arithmetic("fadd", 0, f64.add),
-    arithmetic("fsub", 1, f64.sub),
-    arithmetic("fmul", 2, f64.mul, i32.or(isZero(x), isZero(y))),
-    arithmetic("fdiv", 3, f64.div, isZero(x)),
+    arithmetic("fadd", 0, f64.add, { isExact: isSumOf(result, x, y) }),
+    arithmetic("fsub", 1, f64.sub, { isExact: isSumOf(result, x, f64.neg(y)) }),
+    arithmetic("fmul", 2, f64.mul, {
+      isTinyExact: i32.or(isZero(x), isZero(y)),
+      isExact: isSingle ? i32.of(1) : undefined,
+    }),
+    arithmetic("fdiv", 3, f64.div, { isTinyExact: isZero(x) }),
     unary(`fsqrt.${suffix}`, 0x0b, undefined, 0, "da", (it) => [
       take(it, isSingle, x, it.a),
       rounded(it, f64.sqrt(x)),
@@ -183,7 +198,7 @@ function instructionsFor(suffix: "s" | "d"): Instruction[] {
     isSingle
       ? unary("fcvt.s.d", 0x08, undefined, 1, "da", (it) => [
           take(it, false, x, it.a),
-          rounded(it, x, isZero(x)),
+          rounded(it, x, { isTinyExact: isZero(x), isExact: i32.of(1) }),
         ])
       : unary("fcvt.d.s", 0x08, undefined, 0, "da", (it) => [
           take(it, true, x, it.a),
