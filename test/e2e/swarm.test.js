@@ -23,6 +23,9 @@ test.each(["webgpu", "webgl2"])(
       .poll(() => countPixels(page, (_, green, blue) => green > 170 && blue > 200, besidePanel))
       .toBeGreaterThan(20);
 
+    const tailOfEel = () => page.evaluate(() => eels.guests.pose(eels.eels[0].at(-1).id)?.position.z);
+    await expect.poll(tailOfEel).toBeLessThan(5);
+
     await page.locator("#count").fill("0");
     await expect.poll(() => page.evaluate(() => zone.count)).toBe(100);
     expect(complaints).toEqual([]);

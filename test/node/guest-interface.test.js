@@ -1,9 +1,12 @@
 // godot-sandbox's interface and the sandbox's limits, through a guest that is compiled against skein.h.
 
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { readProgram } from "../../src/workers/script/guests-local/index.ts";
 import { BARE, compile, hasTools, NO_TOOLS } from "../support/guests/toolchain.js";
 import { seededRandom } from "../support/random.js";
+import { temporaryFolder } from "./support/processes.ts";
 
 const typed = ($type, value) => ({ $type, value });
 const xyz = (x, y, z) => ({ x, y, z });
@@ -358,4 +361,13 @@ test("long work is paused, moved to another guest and finished there", () => {
 test("the header serves C++ with its library too", async () => {
   const guest = readProgram(await compile("test/support/guests/greeter.cpp", ["-O2"])).spawn();
   expect([guest.call("greet", "eel"), guest.call("greet", "")]).toEqual(["Hello, eel (1)", "nobody (2)"]);
+});
+
+test("the guide's guest builds, and circles its lamp", async () => {
+  const [, source] = /```c\n(.*?)```/s.exec(readFileSync("docs/writing-guests.md", "utf8"));
+  const elf = await compile(join(temporaryFolder({ "moth.c": source }), "moth.c"), ["-O2", ...BARE]);
+  const objects = { lamp: { properties: { position: xyz(10, 3, 0) } } };
+  const guest = readProgram(elf).spawn({ objects, properties: { speed: 2 } });
+  guest.call("_physics_process", Math.PI / 4);
+  expect([guest.node.position, guest.call("mood", "hungry")]).toEqual([xyz(10, 3, 1), "restless"]);
 });

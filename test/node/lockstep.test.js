@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { SimulationBoard } from "../../src/shared/simulation/contract.ts";
 import { decodeReplay } from "../../src/shared/simulation/replay-file.ts";
 import { loadRapier, playReplay } from "../../src/workers/physics/local/index.ts";
+import { spawnEel } from "../support/guests/eels.js";
 import { brawl, flipOneBit } from "../support/physics/brawl-simulation.js";
 import { toyEngine } from "../support/physics/toy-engine.js";
 import { Rig } from "./support/lockstep-rig.js";
@@ -267,4 +269,27 @@ test("lockstep needs nothing of Rapier", async () => {
   const second = rig.join(drops);
   await rig.clock.run(1000);
   await expectInStep({ rig }, [first, second]);
+});
+
+test("a guest whose snapshot is in the state stays in step, also for a peer that joins late", async () => {
+  const withEel = () => {
+    const { head } = spawnEel(readFileSync("examples/swarm/eels/eel.elf"));
+    const fresh = head.snapshot();
+    return {
+      id: "eel",
+      version: 1,
+      setup: () => ({ guest: fresh, x: 0 }),
+      step(_, inputs, { state }) {
+        head.restore(state.guest);
+        head.call("_physics_process", (1 + inputs.length) / 60);
+        Object.assign(state, { guest: head.snapshot(), x: head.node.position.x });
+      },
+    };
+  };
+  const game = await startGame([withEel()]);
+  await game.rig.play(game.peers, 1);
+  const late = game.rig.join(withEel());
+  await game.clock.runUntil(() => late.status.state === "playing");
+  await expectInStep(game, [...game.peers, late]);
+  expect(late.state.x).not.toBe(0);
 });

@@ -5,7 +5,7 @@
 #include "skein.h"
 
 static const float GAP = 0.62f, SPEED = 4.5f, AGILITY = 0.9f;
-static const float RANGE = 26, LOWEST = 3, HIGHEST = 15, SHYNESS = 7;
+static const float RANGE = 22, LOWEST = 3, HIGHEST = 15, SHYNESS = 15;
 
 static Node self, ahead;
 static Vector3 place, heading = {0, 0, -1}, goal;
@@ -28,13 +28,13 @@ static float lead(float delta) {
   if (is_startled) {
     goal = add_scaled(place, unit(between(watcher, place)), RANGE);
   } else if (patience < 0 || length_of(between(place, goal)) < 3) {
-    bool is_curious = length_of(watcher) < 2 * RANGE && host_random() < 0.3;
+    bool is_curious = length_of(watcher) < 2 * RANGE && seconds > 20 && host_random() < 0.15;
     goal = is_curious ? watcher : (Vector3){anywhere(-RANGE, RANGE), anywhere(LOWEST, HIGHEST), anywhere(-RANGE, RANGE)};
     patience = anywhere(5, 10);
   }
   if (goal.y < LOWEST) goal.y = LOWEST;
 
-  heading = unit(add_scaled(heading, unit(between(place, goal)), AGILITY * delta));
+  heading = unit(add_scaled(heading, unit(between(place, goal)), (is_startled ? 4 : 1) * AGILITY * delta));
   Vector3 sideways = {-heading.z, 0, heading.x};
   Vector3 weaving = unit(add_scaled(heading, sideways, 0.7f * (float)host_sin(2.6f * seconds)));
   place = add_scaled(place, weaving, (is_startled ? 2 : 1) * SPEED * delta);

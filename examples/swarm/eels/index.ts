@@ -6,7 +6,7 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { normalView, positionGeometry, positionViewDirection, smoothstep } from "three/tsl";
 import { Color, MeshStandardNodeMaterial, SphereGeometry } from "three/webgpu";
 
-const HUES = [0.47, 0.92, 0.04];
+const HUES = [0.36, 0.8, 0.92];
 const RINGS = 32;
 const [RING, HEAD] = [0, 1];
 const DIVER_MS = 200;
@@ -20,7 +20,7 @@ export async function addEels(runtime: Runtime) {
 
   const spawnRing = (eel: number, index: number) => {
     const follows = index === 0 ? "" : `${eel}/${index - 1}`;
-    const girth = Math.min(1, 2.2 * (1 - index / RINGS)) * (0.85 + 0.15 * Math.sin(index / 4));
+    const girth = 0.5 * Math.min(1, 2.2 * (1 - index / RINGS)) * (0.85 + 0.15 * Math.sin(index / 4));
     const { r, g, b } = new Color().setHSL(HUES[eel]! + 0.004 * index, 1, 0.6);
     return program.spawn({
       class: index === 0 ? HEAD : RING,
@@ -30,7 +30,7 @@ export async function addEels(runtime: Runtime) {
       memoryBytes: 2 ** 17,
       properties: {
         follows,
-        position: { x: 12 * (eel - 1), y: 5 + 3 * eel, z: 0.6 * index },
+        position: { x: 12 * (eel - 1), y: 5 + 3 * eel, z: 0.6 * index - 10 },
         scale: { x: girth, y: girth, z: 1 },
         color: { r, g, b, a: 1 },
       },

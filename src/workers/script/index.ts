@@ -1,5 +1,4 @@
 // `skein3d/script/worker`: the script worker, for a worker file of the game's own.
 
-export { type SandboxOptions, sandbox } from "./core/guests/sandbox.ts";
 export { planning } from "./core/planner/planning.ts";
 export { serveScripts } from "./serve-scripts.ts";

@@ -1,3 +1,3 @@
-import { sandbox, serveScripts } from "../../../src/workers/script/index.ts";
+import { sandbox, serveScripts } from "../../../src/workers/script/guests-worker/index.ts";
 
 serveScripts(sandbox({ functions: { depth: () => 42, secret: () => "hidden" } }));

@@ -14,6 +14,7 @@ import {
   type SpawnOptions,
 } from "../../../../shared/guests/contract.ts";
 import type { GuestNode, GuestProperties, HostFunction } from "../../../../shared/guests/terms.ts";
+import { Span } from "../../../../shared/trace/tracer.ts";
 import { didYouMean, quote } from "../../../../shared/wording.ts";
 import { Program } from "../riscv/index.ts";
 import type { Job } from "../scheduler.ts";
@@ -31,6 +32,7 @@ export interface SandboxOptions {
 const INSTRUCTIONS_A_UNIT = 25;
 /** A step that takes more is finished in turns, so that one guest cannot hold up the others. */
 const STEP_BUDGET = 20_000;
+const [STEPPING, WORKING] = [new Span("step guests"), new Span("guest work")];
 
 interface Entry {
   readonly resident: Resident;
@@ -162,8 +164,10 @@ class Sandbox {
     });
     const resident = new Resident(id, guest, (news) => this.news.push(news));
     const run = (allowance: number) => {
+      WORKING.begin();
       const hasMore = this.entries.get(id) === entry && resident.work(allowance * INSTRUCTIONS_A_UNIT);
       this.flush();
+      WORKING.end();
       return hasMore;
     };
     const writer = this.writer();
@@ -186,6 +190,7 @@ class Sandbox {
 
   private readonly step = (): void => {
     const writer = this.writer();
+    STEPPING.begin();
     for (const { resident, job } of this.entries.values())
       if (resident.step(this.stepSeconds!, STEP_BUDGET)) this.host.wake(job);
     // Afterwards, since one guest may move another.
@@ -199,6 +204,7 @@ class Sandbox {
       row.setData(data);
     }
     this.flush();
+    STEPPING.end();
   };
 
   private print(id: number, text: string, isError: boolean): void {
