@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { captureThread, rerunCapture } from "../../src/main/profiler/index.ts";
+import { captureThread } from "../../src/main/profiler/index.ts";
+import { rerunCapture } from "../../src/main/profiler/reruns/index.ts";
 import { startWorker } from "../../src/main/workers/start-worker.ts";
 
 const worker = () => new Worker(new URL("./workers/dice.js", import.meta.url), { type: "module" });

@@ -2,7 +2,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { commands } from "vitest/browser";
 import { openGuests } from "../../src/main/guests/index.ts";
 import { createRuntime } from "../../src/main/index.ts";
-import { captureThread, rerunCapture } from "../../src/main/profiler/index.ts";
+import { captureThread } from "../../src/main/profiler/index.ts";
+import { rerunCapture } from "../../src/main/profiler/reruns/index.ts";
 import { eelChecksums, SMALL } from "../support/guests/eels.js";
 import { addi, buildElf, DATA, ld, li, RET, SPIN, STOP, syscall } from "../support/guests/elf.js";
 

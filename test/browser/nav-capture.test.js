@@ -2,7 +2,8 @@ import { expect, test, vi } from "vitest";
 import { commands } from "vitest/browser";
 import { openNavigation } from "../../src/main/nav/index.ts";
 import { openPhysics } from "../../src/main/physics/index.ts";
-import { captureThread, rerunCapture } from "../../src/main/profiler/index.ts";
+import { captureThread } from "../../src/main/profiler/index.ts";
+import { rerunCapture } from "../../src/main/profiler/reruns/index.ts";
 import { openStage } from "./stage.js";
 
 const [WEST, EAST] = [

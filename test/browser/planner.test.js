@@ -4,7 +4,8 @@ import { createRuntime } from "../../src/main/index.ts";
 import { openNavigation } from "../../src/main/nav/index.ts";
 import { openPhysics } from "../../src/main/physics/index.ts";
 import { openPlanner, walk, walkInCrowd } from "../../src/main/planner/index.ts";
-import { captureThread, rerunCapture, showProfiler } from "../../src/main/profiler/index.ts";
+import { captureThread, showProfiler } from "../../src/main/profiler/index.ts";
+import { rerunCapture } from "../../src/main/profiler/reruns/index.ts";
 import { domainOf, ENDLESS, GUARD, GUARD_PLAN, is, method, set, way } from "../support/domains.js";
 
 const FOR_EVER = { todo: [["spin"]], maxWork: 1e9 };

@@ -1,4 +1,2 @@
-export type { RerunResult } from "../../shared/capture/rerun.ts";
 export { type CaptureOptions, captureThread, type ThreadCapture } from "./capture.ts";
 export { type ProfilerHud, type ProfilerOptions, showProfiler } from "./hud/hud.ts";
-export { type RerunOptions, rerunCapture } from "./rerun.ts";

@@ -2,7 +2,6 @@ import { type Decoded, INSTRUCTIONS } from "./isa/decode.ts";
 import { LABEL_BITS } from "./slots.ts";
 import { SINK } from "./state.ts";
 
-const MOST_INSTRUCTIONS = 600;
 const MOST_LABELS = 2 ** LABEL_BITS;
 
 /** Code that is translated as one function. */
@@ -19,14 +18,18 @@ export function fallsThrough({ number }: Decoded): boolean {
 }
 
 /** What `start` leads to, short of calls. Only code that has run is decoded, so paths never taken stay out. */
-export function findRegion(start: number, decodedAt: (address: number) => Decoded | undefined): Region {
+export function findRegion(
+  start: number,
+  most: number,
+  decodedAt: (address: number) => Decoded | undefined,
+): Region {
   const instructions = new Map<number, Decoded>();
   const labels = new Set([start]);
   const reach = (address: number) => {
     if (labels.size < MOST_LABELS && decodedAt(address)) labels.add(address);
   };
   for (const label of labels) {
-    for (let address = label; instructions.size < MOST_INSTRUCTIONS; ) {
+    for (let address = label; instructions.size < most; ) {
       if (instructions.has(address)) {
         reach(address);
         break;

@@ -13,6 +13,9 @@ const MOST_TRANSLATED = 500_000;
 /** A module costs the browser memory, however little is in it. */
 const MODULE_COST = 100;
 
+/** Instructions in a region. One that starts within another mostly repeats it, and need only reach one of its labels. */
+const [LARGEST_REGION, LARGEST_REPEAT] = [600, 60];
+
 const byProgram = new Map<Program, SharedCode>();
 
 /** What the guests of one program have in common: its pages, and all that is decoded or translated of them. */
@@ -23,6 +26,7 @@ export class SharedCode {
   readonly bytes: number;
   readonly slots: number;
   private readonly functions: number[] = [];
+  private readonly covered = new Set<number>();
   private translated = 0;
   private users = 0;
 
@@ -56,7 +60,12 @@ export class SharedCode {
       arena.view.setInt32(this.slotAt(address) + MARK, 0, true);
       return;
     }
-    const region = findRegion(address, this.decodedAt);
+    const region = findRegion(
+      address,
+      this.covered.has(address) ? LARGEST_REPEAT : LARGEST_REGION,
+      this.decodedAt,
+    );
+    for (const each of region.instructions.keys()) this.covered.add(each);
     const index = arena.install(arena.compile(translate(region, this.program.start, this.start)));
     this.functions.push(index);
     this.translated += region.instructions.size + MODULE_COST;

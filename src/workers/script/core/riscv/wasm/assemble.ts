@@ -69,9 +69,13 @@ export function unsigned(value: number): Code {
   return value < 0x80 ? value : [(value & 0x7f) | 0x80, unsigned(value >>> 7)];
 }
 
-export function signed(value: bigint): Code {
-  const low = Number(value & 0x7fn);
-  return value >= -64n && value < 64n ? low : [low | 0x80, signed(value >> 7n)];
+export function signed(value: number | bigint): Code {
+  if (typeof value === "bigint" || (value | 0) !== value) {
+    const wide = BigInt.asIntN(64, BigInt(value));
+    if (BigInt.asIntN(32, wide) === wide) return signed(Number(wide));
+    return [Number(wide & 0x7fn) | 0x80, signed(wide >> 7n)];
+  }
+  return value >= -64 && value < 64 ? value & 0x7f : [(value & 0x7f) | 0x80, signed(value >> 7)];
 }
 
 /** A module that imports `arena.memory` and `arena.table`, and exports the function as `run`. */
@@ -79,19 +83,17 @@ export function assemble(locals: Locals, body: Code): Uint8Array {
   const [TYPE, IMPORT, FUNCTION, EXPORT, CODE] = [1, 2, 3, 7, 10];
   const UNREACHABLE = 0;
   const declarations = [unsigned(locals.types.length), locals.types.map((type) => [1, type])];
-  return Uint8Array.from(
-    flatten([
-      [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
-      [TYPE, sized([1, 0x60, 2, I32, I32, 1, I32])],
-      [
-        IMPORT,
-        sized([2, name("arena"), name("memory"), 2, 0, 1, name("arena"), name("table"), 1, 0x70, 0, 1]),
-      ],
-      [FUNCTION, sized([1, 0])],
-      [EXPORT, sized([1, name("run"), 0, 0])],
-      [CODE, sized([1, sized([declarations, body, UNREACHABLE, END])])],
-    ]),
-  );
+  const code = flatten([declarations, body, UNREACHABLE, END]);
+  const codeHead = flatten([1, unsigned(code.length)]);
+  const head = flatten([
+    [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
+    [TYPE, sized([1, 0x60, 2, I32, I32, 1, I32])],
+    [IMPORT, sized([2, name("arena"), name("memory"), 2, 0, 1, name("arena"), name("table"), 1, 0x70, 0, 1])],
+    [FUNCTION, sized([1, 0])],
+    [EXPORT, sized([1, name("run"), 0, 0])],
+    [CODE, unsigned(codeHead.length + code.length), codeHead],
+  ]);
+  return new Uint8Array(head.concat(code));
 }
 
 function name(text: string): Code {

@@ -50,7 +50,7 @@ function integerOperators(tests: number, sums: number) {
 
 export const i32 = {
   ...integerOperators(0x45, 0x67),
-  of: (value: number): Code => [0x41, signed(BigInt(value | 0))],
+  of: (value: number): Code => [0x41, signed(value | 0)],
   wrap: unary(0xa7),
   load: load(0x28),
   load8U: load(0x2d),
@@ -59,7 +59,7 @@ export const i32 = {
 
 export const i64 = {
   ...integerOperators(0x50, 0x79),
-  of: (value: number | bigint): Code => [0x42, signed(BigInt.asIntN(64, BigInt(value)))],
+  of: (value: number | bigint): Code => [0x42, signed(value)],
   widen: unary(0xac),
   widenU: unary(0xad),
   extend8: unary(0xc2),
