@@ -24,7 +24,7 @@ export async function explainLoadFailure(name: string, url: string | undefined):
     new SkeinError(
       "worker-not-found",
       `The ${name} worker's file ${url ?? "(address unknown)"} ${reason}.`,
-      `Serve the worker's file there (in Vite, add "skein3d" to optimizeDeps.exclude), or start it yourself with the "worker" option.`,
+      `Serve the worker's file there, or start it yourself with the "worker" option.`,
     );
 
   const response = url === undefined ? undefined : await fetch(url).catch(() => undefined);
