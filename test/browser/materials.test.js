@@ -47,7 +47,7 @@ const near = (...linear) =>
 
 /** The sun throws the shadow of (x, y, 5) on the wall at (x - 5, y). */
 function addSun(runtime) {
-  manageLights(runtime, { shadow: { distance: 60, resolution: 1024, normalBias: 0 } });
+  manageLights(runtime, { shadow: { distance: 60, resolution: 512, normalBias: 0 } });
   place(new DirectionalLight(0xffffff, 3), runtime.scene, 1, 0, 1).castShadow = true;
   return addWall(runtime);
 }

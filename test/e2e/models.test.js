@@ -187,6 +187,27 @@ describe.for(["webgpu", "webgl2"])("on %s", (backend) => {
     });
   });
 
+  test("1,000 copies of a model are drawn as cheaply as one", async () => {
+    const [one, many] = await page.evaluate(async () => {
+      const [instancing, model] = [autoInstance(runtime), await load("embedded.fbx")];
+      const { render } = runtime.renderer.info;
+      const drawn = async () => {
+        const [colour] = await coloursAt([2.5, 0.5]);
+        return { colour, draws: render.drawCalls, triangles: render.triangles };
+      };
+      runtime.scene.add(model.scene);
+      const one = await drawn();
+      for (let copy = 1; copy < 1000; copy++)
+        runtime.scene.add(model.instantiate().scene.translateX(copy === 999 ? 3 : -3));
+      const many = await drawn();
+      model.dispose();
+      instancing.dispose();
+      return [one, many];
+    });
+    expect(one.colour).toBe("black");
+    expect(many).toEqual({ colour: "red", draws: one.draws, triangles: one.triangles + 2 * 999 });
+  });
+
   test("a texture that is missing or spoilt is a warning and a checker", async () => {
     for (const [name, reason] of [
       ["missing.fbx", '"gone.png" cannot be read (it is not there)'],

@@ -7,6 +7,7 @@ import { fbx } from "skein3d/models/fbx";
 import { gltf } from "skein3d/models/gltf";
 import { ktx2 } from "skein3d/models/ktx2";
 import { meshopt } from "skein3d/models/meshopt";
+import { autoInstance } from "skein3d/scene";
 import * as THREE from "three/webgpu";
 import { loseGpu } from "../../support/lose-gpu.js";
 
@@ -46,4 +47,4 @@ const outcomeOf = (promise) =>
     ({ code, message }) => `${code}: ${message}`,
   );
 
-Object.assign(globalThis, { THREE, gltf, loseGpu, openStage, workers, outcomeOf });
+Object.assign(globalThis, { THREE, autoInstance, gltf, loseGpu, openStage, workers, outcomeOf });
