@@ -163,3 +163,9 @@ test.for([
     2,
   ]);
 });
+
+test("an array that claims more than its bytes could unpack to is refused", async () => {
+  const bytes = flag().binary();
+  bytes.writeUInt32LE(2 ** 24, bytes.indexOf("PolygonVertexIndexi") + "PolygonVertexIndexi".length);
+  expect(await refusalOf(bytes)).toMatch("bad-file: x is not valid FBX: it is damaged near byte");
+});

@@ -12,6 +12,8 @@ export interface Entry {
 const MAX_DEPTH = 64;
 const VERSION_AT = 23;
 const FIRST_WIDE_VERSION = 7500;
+/** Deflate can do no better. The loader would fill the rest of a longer array with zeros. */
+const BEST_PACKING = 1032;
 const ELEMENT_BYTES: Record<string, number> = { b: 1, c: 1, i: 4, f: 4, l: 8, d: 8 };
 const SCALARS: Record<string, [bytes: number, read: (view: DataView, at: number) => number]> = {
   C: [1, (view, at) => view.getUint8(at)],
@@ -66,6 +68,7 @@ export function outlineBinary(bytes: Uint8Array): Entry {
     let stored = word();
     if (elementBytes !== undefined) {
       const [plain, isDeflated, deflated] = [stored * elementBytes, word(), word()];
+      if (isDeflated && plain > BEST_PACKING * deflated) throw new Error(`it is damaged near byte ${at}`);
       unpacked += plain;
       if (unpacked > MAX_UNPACKED_BYTES) throw new Error("its arrays hold over 1 GiB");
       stored = isDeflated ? deflated : plain;
