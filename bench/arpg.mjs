@@ -5,7 +5,7 @@ import { describeGpu, withPage } from "./support/browser.mjs";
 import { FULL_HD, frameFigures, TINY } from "./support/figures.mjs";
 
 const FULL = { backends: ["webgpu", "webgl2"], horde: 400, seconds: 3, viewport: FULL_HD };
-const QUICK = { backends: ["webgpu"], horde: 40, seconds: 4, viewport: TINY };
+const QUICK = { backends: ["webgpu"], horde: 40, seconds: 2, viewport: TINY };
 
 export default function ({ quick, only = "" }) {
   const { backends, horde, seconds, viewport } = quick ? QUICK : FULL;

@@ -25,7 +25,8 @@ async function openStage(backend) {
   /** Draws, and names the colours at `points`, in metres. */
   async function coloursAt(...points) {
     await new Promise(requestAnimationFrame);
-    runtime.update();
+    // After a recent frame, the next load would wait a second for another.
+    runtime.update(performance.now() - 2000);
     runtime.render();
     const pen = new OffscreenCanvas(SIDE, SIDE).getContext("2d");
     pen.drawImage(canvas, 0, 0);
