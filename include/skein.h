@@ -58,6 +58,9 @@ static inline long skein_call(long number, long a, long b, long c, long d, long 
 #define SKEIN_PADDED(number, a, b, c, d, e, f, g, ...) \
   skein_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f), (long)(g))
 #define SKEIN_CALL(...) SKEIN_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+// 15, 21 and 22 are Quaternion, StringName and NodePath.
+#define SKEIN_IS_HELD(value) \
+  ((value).type == TYPE_STRING || (value).type == 15 || (value).type == 21 || (value).type == 22 || (value).type >= TYPE_DICTIONARY)
 #define SKEIN_LENGTH(text) __builtin_strlen(text)
 
 // Making Variants
@@ -93,6 +96,20 @@ static inline double as_float(Variant value) { return value.type == TYPE_INT ? (
 static inline Variant keep(Variant value) {
   SKEIN_CALL(518, &value, 0);
   return value;
+}
+
+// Like `*place = keep(value)`, but it lets go of what it kept there before. `*place` starts as nil.
+static inline void keep_in(Variant *place, Variant value) {
+  if (SKEIN_IS_HELD(value)) {
+    if (!SKEIN_IS_HELD(*place)) {
+      SKEIN_CALL(517, place, TYPE_ARRAY, 0, 0);
+      *place = keep(*place);
+    }
+    value.array.handle = (int32_t)SKEIN_CALL(503, place->array.handle, value.array.handle);
+  } else if (SKEIN_IS_HELD(*place)) {
+    SKEIN_CALL(503, place->array.handle, SKEIN_CALL(525, "", 0));
+  }
+  *place = value;
 }
 
 // Strings

@@ -3,7 +3,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { parseValue } from "../../src/cli/guest/json-values.ts";
 import { crc32 } from "../../src/shared/crc32.ts";
+import { theArena } from "../../src/workers/script/core/riscv/arena.ts";
 import { readProgram } from "../../src/workers/script/guests-local/index.ts";
 import { SMALL, spawnEel } from "../support/guests/eels.js";
 import { addi, buildElf, DATA, li, RET, SPIN, sd, sub, sw, syscall } from "../support/guests/elf.js";
@@ -50,6 +52,24 @@ describe("an ELF file", () => {
     skip(!hasTools, NO_TOOLS);
     const bytes = await compile("test/support/guests/library.c", ["-lm"], []);
     expect(() => readProgram(bytes)).toThrow("is dynamically linked");
+  });
+
+  test("whose symbols all share one long name is refused", () => {
+    const functions = Object.fromEntries(
+      ["f".repeat(1000), ...Array(40_000).keys()].map((name) => [`_${name}`, 0]),
+    );
+    const bytes = buildElf({ code: [SPIN], functions });
+    const view = new DataView(bytes.buffer);
+    const symbolsAt = view.getUint32(view.getUint32(40, true) + 2 * 64 + 24, true);
+    for (let row = 1; row <= 40_000; row++) view.setUint32(symbolsAt + 24 * row, 1, true);
+    expect(() => readProgram(bytes)).toThrow("over 32 MiB of symbol names");
+  });
+
+  test("leaves its room to the next that is about as large", () => {
+    const arena = theArena();
+    const block = arena.allocate(1_000_000);
+    arena.free(block, 1_000_000);
+    expect(arena.allocate(1_010_000)).toBe(block);
   });
 
   test("with any bytes changed is refused, faults or runs", () => {
@@ -171,6 +191,13 @@ describe("skein guest", () => {
       '{"exitCode":5,"result":-9007199254740995,"output":"hi\\n","instructions":14}',
     ]);
     expect(await run("--call", "minus", "1", "-2")).toMatchObject({ code: 0, stdout: "hi\n3" });
+  });
+
+  test("takes 2.0 for a float in a dictionary too", () => {
+    expect(parseValue('{"a":2.0,"at":{"y":1.0,"x":2}}', "It")).toEqual({
+      a: { $type: "float", value: 2 },
+      at: { x: 2, y: 1 },
+    });
   });
 
   test("exits with 1 for a fault, and with 2 for bad input", async () => {

@@ -2,7 +2,11 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { Resident } from "../../src/workers/script/core/guests/resident.ts";
+import { theArena } from "../../src/workers/script/core/riscv/arena.ts";
 import { readProgram } from "../../src/workers/script/guests-local/index.ts";
 import { BARE, compile, hasTools, NO_TOOLS } from "../support/guests/toolchain.js";
 import { seededRandom } from "../support/random.js";
@@ -66,7 +70,7 @@ describe("values", () => {
     expect(
       guest.call("mixed", 1, 0.5, { x: 2, y: 5 }, xyz(10, 5, 2), true, { r: 0, g: 0, b: 0, a: 1000 }),
     ).toBe(1112.5);
-    expect(guest.call("halve", 3)).toBe(1.5);
+    expect([guest.call("halve", 3), guest.call("id_of", null)]).toEqual([1.5, 0]);
     expect(spawn({ boxed: true }).call("ninth", 1, 2, 3, 4, 5, 6, 7, 8, "last")).toBe("last");
   });
 
@@ -78,6 +82,9 @@ describe("values", () => {
     expect(() => guest.call("halve")).toThrow("halve takes 1 argument, and was given 0");
     expect(() => guest.call("halve", "3")).toThrow('type float is needed, and "3" is not one');
     expect(() => guest.call("echo", circle)).toThrow("holds itself");
+    for (const value of [new Set([1]), new Date(0), new DataView(new ArrayBuffer(1)), Promise.resolve()])
+      expect(() => guest.call("echo", value)).toThrow("cannot go into a guest");
+    expect(() => guest.call("echo", 2n ** 63n)).toThrow("does not fit an int");
     expect(() => guest.call("ninth", 1, 2, 3, 4, 5, 6, 7, 8, 9)).toThrow("more registers");
     expect([guest.call("count"), guest.call("count")]).toEqual([1, 2]);
   });
@@ -98,7 +105,7 @@ describe("values", () => {
 
   test("they pass through C++ strings and vectors in the guest's heap", () => {
     const guest = spawn();
-    for (const text of ["", "fifteen letters", "sixteen letters 🐟"])
+    for (const text of ["", "\ufeffmarked", "fifteen letters", "sixteen letters 🐟"])
       for (const form of [0, 1, 2]) expect(guest.call("round_trip", text, form)).toBe(text);
     for (const list of [...NUMBERS, [1, "two", [3]]]) expect(guest.call("round_trip", list, 0)).toEqual(list);
     for (const [type, list] of [
@@ -116,6 +123,15 @@ describe("values", () => {
     expect(faultOf(guest, "recall").message).toContain("must be made permanent");
   });
 
+  test("a value that is kept in place of another lets that one go", () => {
+    const guest = spawn({ memoryBytes: 2 ** 18 });
+    for (let round = 0; round < 100; round++) {
+      const value = ["x".repeat(20_000), ["y".repeat(20_000)], round][round % 3];
+      guest.call("replace", value);
+      expect(guest.call("recall")).toEqual(value);
+    }
+  });
+
   test.for([
     [0, 1, typed("float", 1), true],
     [0, { a: [1], b: 2 }, { b: 2, a: [1] }, true],
@@ -124,6 +140,7 @@ describe("values", () => {
     [6, 2n ** 63n - 1n, 1, -(2n ** 63n)],
     [6, [1], [2], [1, 2]],
     [7, xyz(3, 2, 1), xyz(1, 1, 1), xyz(2, 1, 0)],
+    [7, 0, xyz(3, 2, 1), xyz(-3, -2, -1)],
     [8, 0.5, xyz(2, 4, 6), xyz(1, 2, 3)],
     [8, typed("Quaternion", [0, 1, 0, 0]), xyz(1, 2, 3), xyz(-1, 2, -3)],
     [9, -7, 2, -3],
@@ -140,6 +157,9 @@ describe("values", () => {
   test.for([
     ["a🐟c", "substr", [1, 1], "🐟"],
     ["a🐟c", "find", ["c"], 2],
+    ["a🐟c🐟", "find", ["🐟", 2], 3],
+    [" a\u00a0\n", "strip_edges", [false], " a\u00a0"],
+    [[7, 8, 7], "find", [7, 1], 2],
     ["a,,b", "split", [",", false], ["a", "b"]],
     ["-", "join", [[1, 2.5]], "1-2.5"],
     [" -12x", "to_int", [], -12],
@@ -213,6 +233,28 @@ describe("grants", () => {
     );
   });
 
+  test("the game sets a pose by the same names", () => {
+    const guest = spawn({ properties: { rotation: xyz(0, Math.PI / 2, 0), global_position: xyz(1, 2, 3) } });
+    expect([guest.node.quaternion.y, guest.node.position]).toEqual([
+      expect.closeTo(Math.SQRT1_2),
+      xyz(1, 2, 3),
+    ]);
+    on(guest, ".", "set_rotation", xyz(0, 0, 0));
+    expect(guest.node.quaternion.w).toBe(1);
+  });
+
+  test("its properties are the same after a snapshot, whatever they hold and however they were ordered", () => {
+    const [guest, copy] = [
+      { a: {}, b: [] },
+      { b: [], a: {} },
+    ].map((properties) => spawn({ properties }));
+    const place = new Map(Object.entries({ x: 0.1, y: 0.2 }));
+    on(guest, ".", "set_a", place);
+    on(guest, ".", "set_b", [typed("Vector2i", [2 ** 24 + 1, 0])]);
+    copy.restore(guest.snapshot());
+    expect([copy.node, copy.checksum(), copy.node.a]).toEqual([guest.node, guest.checksum(), place]);
+  });
+
   test("it reaches only the objects and functions that it was given", () => {
     const [door, sign, sent] = [{ open: false }, { text: "north" }, []];
     const options = {
@@ -270,7 +312,9 @@ describe("faults", () => {
     [["give_up"], "thrown", '"no <b>luck</b>", in give_up'],
     [["raw", 483, 64, 0, 0, 0, 0, 0], "wild-pointer", "not an allocated block"],
     [["raw", 525, 0x10000, 2 ** 30, 0, 0, 0, 0], "wild-pointer", "may not read"],
-    [["raw", 532, 0, 0, 0, 0, 0, 0], "bad-call", "call 532, to create a Node, which needs Godot, in raw"],
+    [["raw", 532, 3, 0, 0, 0, 0, 0], "bad-call", "call 532, to create a Node3D, which needs Godot, in raw"],
+    [["evaluate", 12, "%+d", 1], "bad-call", 'the format "%+", which needs Godot'],
+    [["method", "a,b,c", "split", [",", true, 1]], "bad-call", "with 3 arguments, which needs Godot"],
     [["method", [], "shuffle", []], "bad-call", '"shuffle" of Array, which needs Godot'],
   ])("%j stops that guest alone", ([call, cause, words]) => {
     const [guest, other] = [spawn({ memoryBytes: 2 ** 22 }), spawn()];
@@ -297,6 +341,26 @@ describe("faults", () => {
       expect(copy.checksum()).toBe(guest.checksum());
       expect(faultOf(copy, "recall").cause).toBe(cause);
     }
+  });
+
+  test("a value that is too large for the engine, or for a snapshot, is a fault like any other", () => {
+    expect(faultOf(spawn({ memoryBytes: 2 ** 29 }), "method", "ab", "repeat", [3e8]).cause).toBe(
+      "out-of-memory",
+    );
+    const guest = spawn();
+    guest.call("copies", "x".repeat(1e6), 1000);
+    expect(new Resident(1, guest, () => {}).save().state.cause).toBe("out-of-memory");
+  });
+
+  test.for([
+    ["scraps", 40],
+    ["letter_by_letter", 400_000],
+  ])("text that is made by %s holds little more memory than it counts for", (call) => {
+    setFlagsFromString("--expose-gc");
+    const used = () => runInNewContext("gc()") ?? process.memoryUsage().heapUsed;
+    const [guest, before] = [spawn({ instructionLimit: 1e9 }), used()];
+    guest.call(...call);
+    expect(used() - before).toBeLessThan(6e6);
   });
 
   test("any call with any registers ends in a result or a fault", () => {
@@ -358,6 +422,17 @@ test("long work is paused, moved to another guest and finished there", () => {
   expect([guest.result, guest.checksum()]).toEqual([expected, whole.checksum()]);
 });
 
+test("the time for which a guest was stopped is not in its next step", () => {
+  const guest = spawn();
+  guest.run();
+  const [resident, sound] = [new Resident(1, guest, () => {}), guest.snapshot()];
+  faultOf(guest, "give_up");
+  resident.step(60, 1e4);
+  resident.restore(sound);
+  resident.step(0.5, 1e4);
+  expect(guest.result).toBe(0.5);
+});
+
 test("the header serves C++ with its library too", async () => {
   const guest = readProgram(await compile("test/support/guests/greeter.cpp", ["-O2"])).spawn();
   expect([guest.call("greet", "eel"), guest.call("greet", "")]).toEqual(["Hello, eel (1)", "nobody (2)"]);
@@ -370,4 +445,16 @@ test("the guide's guest builds, and circles its lamp", async () => {
   const guest = readProgram(elf).spawn({ objects, properties: { speed: 2 } });
   guest.call("_physics_process", Math.PI / 4);
   expect([guest.node.position, guest.call("mood", "hungry")]).toEqual([xyz(10, 3, 1), "restless"]);
+});
+
+test("a guest for which the thread has no room is refused, and room that is given back serves any other", () => {
+  const large = [];
+  expect(() => {
+    for (;;) large.push(program.spawn({ memoryBytes: 2 ** 29 }));
+  }).toThrow(
+    expect.objectContaining({ code: "guest-faulted", message: expect.stringContaining("has left") }),
+  );
+  for (const guest of large) guest.dispose();
+  for (let round = 0; round < 200; round++) expect(spawn({ memoryBytes: 2 ** 26 }).call("count")).toBe(1);
+  theArena().free(theArena().allocate(2 ** 23), 2 ** 23);
 });

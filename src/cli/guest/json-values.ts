@@ -4,8 +4,10 @@ import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCod
 import { SkeinError } from "../../shared/errors.ts";
 import type { GuestValue } from "../../shared/guests/terms.ts";
 import { quote } from "../../shared/wording.ts";
+import { FIELDS } from "../../workers/script/core/guests/variant.ts";
 
 const MOST_DEPTH = 64;
+const VECTORS = Object.values(FIELDS).map((names) => [...names].sort().join());
 
 /** A number that is written with a point or an exponent is a float, and a long whole one keeps every digit. */
 export function parseValue(text: string, what: string): GuestValue {
@@ -29,10 +31,23 @@ export function parseValue(text: string, what: string): GuestValue {
     if (depth > MOST_DEPTH) throw refuse("is nested too deeply");
     const written = text.slice(node.offset, node.offset + node.length);
     if (node.type === "array") return node.children!.map((child) => valueIn(child, depth + 1));
-    if (node.type === "object")
-      return Object.fromEntries(
-        node.children!.map(({ children }) => [children![0]!.value, inObject(children![1]!, depth + 1)]),
+    if (node.type === "object") {
+      const fields = node.children!.map(
+        ({ children }) => [children![0]!.value as string, children![1]!] as const,
       );
+      // The parts of a vector must stay plain numbers.
+      const isVector =
+        fields.every(([, { type }]) => type === "number") &&
+        VECTORS.includes(
+          fields
+            .map(([name]) => name)
+            .sort()
+            .join(),
+        );
+      return Object.fromEntries(
+        fields.map(([name, child]) => [name, isVector ? child.value : valueIn(child, depth + 1)]),
+      );
+    }
     if (node.type !== "number") return getNodeValue(node);
     if (/^-?\d+$/.test(written))
       return Number.isSafeInteger(node.value) || BigInt.asIntN(64, BigInt(written)) !== BigInt(written)
@@ -40,9 +55,6 @@ export function parseValue(text: string, what: string): GuestValue {
         : BigInt(written);
     return Number.isInteger(node.value) ? { $type: "float", value: node.value } : node.value;
   };
-  // The parts of a vector must stay plain numbers.
-  const inObject = (node: Node, depth: number) =>
-    node.type === "number" && Number.isSafeInteger(node.value) ? node.value : valueIn(node, depth);
   return valueIn(tree, 0);
 }
 

@@ -7,6 +7,7 @@ static long calls;
 
 EXPORT Variant echo(Variant value) { return value; }
 EXPORT Variant halve(double value) { return from_float(value / 2); }
+EXPORT Variant _process(double delta) { return from_float(delta); }
 EXPORT Variant mixed(long count, double share, Vector2 flat, Vector3 solid, bool flag, Color color) {
   return from_float(count + share + flat.x * flat.y + solid.x * solid.y * solid.z + flag + color.a);
 }
@@ -30,6 +31,11 @@ EXPORT Variant describe(String name, Array items, Dictionary options) {
 
 EXPORT Variant remember(Variant value) { return remembered = keep(value); }
 EXPORT Variant forget_to_keep(Variant value) { return remembered = value; }
+EXPORT Variant replace(Variant value) {
+  keep_in(&remembered, value);
+  return nil();
+}
+EXPORT Variant id_of(Node node) { return from_int(node.id); }
 EXPORT Variant recall(void) { return remembered; }
 
 EXPORT Variant evaluate(long operation, Variant a, Variant b) {
@@ -113,6 +119,26 @@ EXPORT Variant grab(long size) { return from_int((long)host_malloc(size)); }
 EXPORT Variant hoard(void) {
   for (Array all = array_new();;) array_push(all, from_text("a string that is kept for ever and ever"));
 }
+EXPORT Variant copies(String text, long count) {
+  Array all = array_new();
+  while (count--) array_push(all, from_string(text));
+  remembered = keep(from_array(all));
+  return nil();
+}
+EXPORT Variant scraps(long count) {
+  while (count--) {
+    Variant times = from_int(1000000), range[] = {from_int(count), from_int(20)};
+    Variant whole = call_method(from_text("x"), "repeat", &times, 1);
+    keep(call_method(whole, "substr", range, 2));
+    SKEIN_CALL(503, whole.string.handle, string_new("").handle);
+  }
+  return nil();
+}
+EXPORT Variant letter_by_letter(long count) {
+  remembered = keep(from_text(""));
+  while (count--) string_append(remembered.string, "x");
+  return nil();
+}
 EXPORT Variant chatter(void) { for (;;) print_text("again"); }
 EXPORT Variant give_up(void) { fail("no <b>luck</b>"); }
 EXPORT Variant nest(long depth, long width) {
@@ -128,6 +154,8 @@ EXPORT Variant nest(long depth, long width) {
 
 int main(void) {
   DECLARE(echo, "Variant value");
+  DECLARE(replace, "Variant value");
+  DECLARE(id_of, "Node node");
   DECLARE(halve, "double value");
   DECLARE(remember, "Variant value");
   DECLARE(forget_to_keep, "Variant value");

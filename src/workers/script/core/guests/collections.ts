@@ -11,6 +11,7 @@ import {
   type Dictionary,
   deeper,
   FIELDS,
+  FLOAT,
   ITEM_BYTES,
   ITEM_TYPES,
   isDictionary,
@@ -19,6 +20,7 @@ import {
   type List,
   type Meter,
   STRING,
+  textIn,
   tuple,
   typeOf,
   UNMETERED,
@@ -65,6 +67,9 @@ function emptyItem({ type }: List): Variant {
       );
 }
 
+/** Values that have no order go last. */
+const UNORDERED = 100;
+
 /** Whatever the engine's own way of sorting, the result and the charge must be the same: so the order is total. */
 function sort(list: List, meter: Meter): undefined {
   const { items } = list;
@@ -72,12 +77,24 @@ function sort(list: List, meter: Meter): undefined {
     (sum: number, item) => sum + ITEM_BYTES + (typeof item === "string" ? item.length : 0),
     0,
   );
-  meter.spend(bytes);
-  const rank = (item: Variant) =>
-    compare(item, item, UNMETERED) !== 0 ? 100 : typeof item === "bigint" ? 3 : typeOf(item);
+  meter.spend(bytes + items.length * (32 - Math.clz32(items.length)));
   const isMixed = items.some((item) => typeof item === "number");
-  const plain = (item: Variant) => (isMixed && typeof item === "bigint" ? Number(item) : item);
-  items.sort((a, b) => rank(a) - rank(b) || (rank(a) === 100 ? 0 : compare(plain(a), plain(b), UNMETERED)!));
+  const ranked = items.map((item) => ({
+    item,
+    rank: compare(item, item, UNMETERED) !== 0 ? UNORDERED : typeof item === "bigint" ? FLOAT : typeOf(item),
+    key: isMixed && typeof item === "bigint" ? Number(item) : (textIn(item) ?? item),
+  }));
+  ranked.sort((a, b) => {
+    if (a.rank !== b.rank || a.rank === UNORDERED) return a.rank - b.rank;
+    return typeof a.key === "object"
+      ? compare(a.key, b.key, UNMETERED)!
+      : a.key < b.key!
+        ? -1
+        : a.key > b.key!
+          ? 1
+          : 0;
+  });
+  list.items = ranked.map(({ item }) => item);
 }
 
 const append: Method<List> = (list, meter, item) => void splice(list, meter, list.items.length, 0, item);
@@ -121,7 +138,12 @@ export const LIST_METHODS = {
     );
   },
   has: (list, meter, item) => indexIn(list.items, asItem(item, list.type), meter) >= 0,
-  find: (list, meter, item) => BigInt(indexIn(list.items, asItem(item, list.type), meter)),
+  find: ({ type, items }, meter, item, from) => {
+    const start = Number(asInt(from ?? 0n));
+    return BigInt(
+      indexIn(items, asItem(item, type), meter, start < 0 ? Math.max(0, items.length + start) : start),
+    );
+  },
   sort,
   reverse: ({ items }, meter): undefined => {
     meter.spend(items.length);

@@ -46,11 +46,13 @@ import {
 export interface Scope extends Meter {
   idOf(name: string): number | undefined;
   nameOf(id: number): string;
+  /** The value will go into a guest again, so a dictionary must not come to look like a vector. */
+  readonly isProperty?: boolean;
 }
 
 type Fields = Readonly<Record<string, GuestValue>>;
 
-const TYPED_ARRAYS = new Map<number, { new (length: number): ArrayLike<number | bigint> }>([
+const TYPED_ARRAYS = new Map<number, new (items: never) => ArrayLike<number | bigint>>([
   [BYTES, Uint8Array],
   [INT32S, Int32Array],
   [INT64S, BigInt64Array],
@@ -72,7 +74,11 @@ export function toVariant(value: GuestValue | undefined, scope: Scope, wanted?: 
 
 function convert(value: GuestValue, scope: Scope, wanted: number | undefined, depth: number): Variant {
   if (value === null || typeof value === "boolean") return value;
-  if (typeof value === "bigint") return wanted === FLOAT ? Number(value) : BigInt.asIntN(64, value);
+  if (typeof value === "bigint") {
+    if (wanted === FLOAT) return Number(value);
+    if (BigInt.asIntN(64, value) === value) return value;
+    throw refusal(`${quote(value)} does not fit an int, which has 64 bits and a sign.`);
+  }
   if (typeof value === "number")
     return wanted !== FLOAT && Number.isSafeInteger(value) && (wanted === INT || !Object.is(value, -0))
       ? BigInt(value)
@@ -80,7 +86,7 @@ function convert(value: GuestValue, scope: Scope, wanted: number | undefined, de
   if (typeof value === "string")
     return text(wanted !== undefined && isTextType(wanted) ? wanted : STRING, value);
   if (typeof value !== "object") throw refusal(`A ${typeof value} cannot go into a guest.`);
-  if (Array.isArray(value) || ArrayBuffer.isView(value))
+  if (Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value))
     return fromList(value as ArrayLike<GuestValue>, scope, wanted, depth);
   if (value instanceof Map) return fromEntries(value, scope, depth);
 
@@ -88,23 +94,29 @@ function convert(value: GuestValue, scope: Scope, wanted: number | undefined, de
   const { x, y, z } = fields;
   if (wanted === VECTOR3 && typeof x === "number" && typeof y === "number" && typeof z === "number")
     return { type: VECTOR3, parts: [Math.fround(x), Math.fround(y), Math.fround(z)] };
+  const kind = Object.prototype.toString.call(value).slice(8, -1);
+  if (kind !== "Object") throw refusal(`A value of the kind ${kind} cannot go into a guest.`);
   if (typeof fields.$type === "string") return toVariant(fields.value, scope, typeNamed(fields.$type), depth);
   if (typeof fields.$object === "string") {
     const id = scope.idOf(fields.$object);
     if (id === undefined) throw refusal(`The guest was given no object ${quote(fields.$object)}.`);
     return { type: OBJECT, id };
   }
-  const hasNumbers = (type: number) => FIELDS[type]?.every((name) => typeof fields[name] === "number");
-  const type =
-    wanted ??
-    GUESSED_TUPLES.find((each) => hasNumbers(each) && Object.keys(fields).length === FIELDS[each]!.length);
-  if (type !== undefined && hasNumbers(type))
+  const type = wanted ?? guessTuple(fields);
+  if (type !== undefined && hasNumbers(fields, type))
     return tuple(
       type,
       FIELDS[type]!.map((name) => fields[name] as number),
     );
   return fromEntries(Object.entries(fields), scope, depth);
 }
+
+const hasNumbers = (fields: Fields, type: number) =>
+  FIELDS[type]?.every((name) => typeof fields[name] === "number");
+const guessTuple = (fields: Fields) =>
+  GUESSED_TUPLES.find(
+    (type) => hasNumbers(fields, type) && Object.keys(fields).length === FIELDS[type]!.length,
+  );
 
 function fromList(
   list: ArrayLike<GuestValue>,
@@ -159,13 +171,14 @@ export function toHost(value: Variant, scope: Scope, depth = 0): GuestValue {
     if (!Typed) return value.items.map(inner);
     scope.spend(8 * value.items.length);
     const items = value.type === INT64S ? value.items : value.items.map(Number);
-    return Object.assign(new Typed(items.length), items) as GuestValue;
+    return new Typed(items as never) as GuestValue;
   }
   const entries = [...asDictionary(value).entries.values()].map(
     ([key, item]) => [inner(key), inner(item)] as const,
   );
   const isPlain = entries.every(([key]) => typeof key === "string" && key !== "$type" && key !== "$object");
-  return isPlain ? Object.fromEntries(entries) : new Map(entries);
+  const fields: Fields | undefined = isPlain ? Object.fromEntries(entries) : undefined;
+  return fields && !(scope.isProperty && guessTuple(fields)) ? fields : new Map(entries);
 }
 
 function fieldsOf({ type, parts }: Tuple): GuestValue {

@@ -1,6 +1,6 @@
-import { fromUtf8 } from "../../../../shared/parts.ts";
 import { A0, type GuestMemory, type Machine } from "../riscv/index.ts";
 import { Handles } from "./handles.ts";
+import { newDecoder } from "./text.ts";
 import {
   BOOL,
   badCall,
@@ -25,6 +25,7 @@ import {
 export const VARIANT_BYTES = 24;
 export const PAYLOAD = 8;
 const LONGEST_NAME = 12;
+const decoder = newDecoder();
 
 export const isInlineTuple = (type: number): boolean => type in FIELDS && type !== QUATERNION;
 export const isHeld = (type: number): boolean =>
@@ -88,7 +89,7 @@ export class Exchange {
       if (byte > 0x7f) break;
       text += String.fromCharCode(byte);
     }
-    return text.length === length ? text : fromUtf8(this.memory.read(address, length));
+    return text.length === length ? text : decoder.decode(this.memory.read(address, length));
   }
 
   readCString(address: number): string {

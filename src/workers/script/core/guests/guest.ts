@@ -8,7 +8,7 @@ import type {
 } from "../../../../shared/guests/terms.ts";
 import { randomAt } from "../../../../shared/random.ts";
 import { count, didYouMean, quote } from "../../../../shared/wording.ts";
-import { Machine, type Program, Trap } from "../riscv/index.ts";
+import { Machine, type MachineOptions, type Program, Trap } from "../riscv/index.ts";
 import { MOST_PASSED, type Parameter, parseParameters, passArguments } from "./arguments.ts";
 import type { Host, Registered } from "./calls/host.ts";
 import { FIRST_HOST_CALL, HOST_CALLS } from "./calls/index.ts";
@@ -17,7 +17,7 @@ import { Exchange } from "./exchange.ts";
 import { assignAll, type Grants, Objects, restingNode } from "./objects.ts";
 import { textOutput } from "./output.ts";
 import { checksumIn, readSaved, type Work, writeSaved } from "./saved.ts";
-import { badCall, type Variant } from "./variant.ts";
+import { badCall, OBJECT, type Variant } from "./variant.ts";
 
 export interface GuestOptions extends GuestSettings, Grants {
   /** Grants a clock, in milliseconds. Without it the time is always 0. */
@@ -32,6 +32,8 @@ interface Callee {
   readonly parameters: readonly Parameter[];
 }
 
+/** Nil would be passed as a pointer, which a function that declares a node would take for one. */
+const NO_OBJECT = { type: OBJECT, id: 0 };
 const START_UP: Work = { call: undefined, result: 0 };
 
 /** One running copy of a program. Its start-up is its first work, which `run` or the first `call` does. */
@@ -57,7 +59,7 @@ export class Guest {
   ) {
     const { seed, instructionLimit = 1e9, outputBytes = 2 ** 16, onOutput } = options;
     if (seed !== undefined) checkInteger("seed", seed, 0, 2 ** 32 - 1);
-    this.machine = new Machine(program, {
+    this.machine = newMachine(program, {
       ...options,
       instructionLimit: checkInteger("instructionLimit", instructionLimit, 1, Number.MAX_SAFE_INTEGER),
       outputBytes: checkInteger("outputBytes", outputBytes, 0, 2 ** 28),
@@ -123,7 +125,10 @@ export class Guest {
       this.enter(
         name,
         callee,
-        values.map((value, index) => toVariant(value, this.host.objects, parameters[index]?.type)),
+        values.map((value, index) => {
+          const type = parameters[index]?.type;
+          return toVariant(value, this.host.objects, type) ?? (type === OBJECT ? NO_OBJECT : null);
+        }),
       ),
     );
   }
@@ -164,22 +169,29 @@ export class Guest {
   /** Changes properties of its node, or adds them. */
   set(properties: GuestProperties): void {
     const { objects } = this.host;
-    const adopt = ([name, value]: [string, GuestValue]) => [name, objects.adopt(name, value)] as const;
+    const adopt = ([name, value]: [string, GuestValue]) => objects.adopt(name, value);
     assignAll(
       this.node,
       this.forHost(() => Object.entries(properties).map(adopt)),
     );
   }
 
-  /** Its whole state, even in the middle of a call. What it was granted is not part of that. */
+  /** Its whole state, even in the middle of a call. What it was granted is not part of that. Throws `guest-faulted`. */
   snapshot(): Uint8Array {
     this.checkAlive();
     const { scoped, permanent, unweighed } = this.exchange.handles;
     const { objects, registered } = this.host;
-    const node = Object.entries(this.node).map(([name, value]): [string, Variant] => [
-      name,
-      objects.forSaving(name, value),
-    ]);
+    // In order of name, since the order in which they were added is not restored.
+    const node = Object.keys(this.node)
+      .sort()
+      .map((name): [string, Variant] => [name, objects.forSaving(name, this.node[name]!)]);
+    try {
+      this.exchange.handles.checkSaving(node.flat());
+    } catch (error) {
+      if (!(error instanceof Trap)) throw error;
+      this.stop(faultDuring(this.work?.call, this.machine.fail(error)));
+      this.checkAlive();
+    }
     const { work, draws } = this;
     return writeSaved({
       work,
@@ -196,7 +208,7 @@ export class Guest {
   /** Takes a snapshot of any guest with the same program and memory limits. If it throws, nothing has changed. */
   restore(snapshot: Uint8Array): void {
     if (this.refusal) throw this.refusal;
-    const saved = readSaved(snapshot, this.machine.layout.memoryBytes);
+    const saved = readSaved(snapshot);
     const node = this.host.objects.revive(saved.node);
     this.machine.restore(saved.machine);
     const { scoped, permanent, unweighed, work } = saved;
@@ -313,6 +325,19 @@ const BUSY = new SkeinError(
   "A guest was used from within its own call.",
   "Do that after it returns.",
 );
+
+function newMachine(program: Program, options: MachineOptions): Machine {
+  try {
+    return new Machine(program, options);
+  } catch (error) {
+    if (!(error instanceof Trap)) throw error;
+    const fix =
+      error.kind === "out-of-memory"
+        ? "Remove some, or lower their memory limits."
+        : "Give it a larger stack.";
+    throw new SkeinError("guest-faulted", error.message, fix);
+  }
+}
 
 function faultDuring(call: string | undefined, fault: GuestFault): GuestFault {
   const isNamed = call === undefined || call === fault.function;

@@ -11,6 +11,8 @@ import {
 } from "./variant.ts";
 
 export const NO_HANDLE = -(2 ** 31);
+/** Whatever a guest's memory. It keeps every value within what an engine can hold, and bounds the time of a host call. */
+export const MOST_HELD = 32 * 2 ** 20;
 
 /** The values that the host keeps for a guest, and the account of what they cost. */
 export class Handles implements Meter {
@@ -75,8 +77,13 @@ export class Handles implements Meter {
     }
   }
 
+  /** Copies of one long string cost nothing to make, and so can pile up between weighings. A snapshot spells each out. */
+  checkSaving(properties: Variant[]): void {
+    if (weigh([this.scoped, this.permanent, properties]) > 2 * MOST_HELD) throw this.overLimit();
+  }
+
   private get limit(): number {
-    return this.machine.layout.memoryBytes;
+    return Math.min(this.machine.layout.memoryBytes, MOST_HELD);
   }
 
   private overLimit(): Trap {

@@ -6,6 +6,7 @@ import { quote } from "../../../../shared/wording.ts";
 import { DICTIONARY_METHODS, LIST_METHODS, type Method } from "./collections.ts";
 import { describe } from "./describe.ts";
 import { spendOnSearch } from "./operators.ts";
+import { countLetters, detached, offsetOf } from "./text.ts";
 import {
   asFloat,
   asInt,
@@ -42,15 +43,6 @@ import {
   turned,
 } from "./vectors.ts";
 
-/** Godot counts code points, where JavaScript counts halves of some. */
-export function lettersOf(
-  text: string,
-  meter: Meter,
-): ArrayLike<string> & { slice(from: number, to?: number): string | string[] } {
-  meter.spend(text.length);
-  return /[\ud800-\udbff]/.test(text) ? [...text] : text;
-}
-
 export function parseInteger(text: string): bigint {
   return BigInt.asIntN(64, BigInt(/^\s*\+?(-?\d{1,20})/.exec(text)?.[1] ?? 0));
 }
@@ -58,10 +50,13 @@ export function parseInteger(text: string): bigint {
 export const parseFloatOrZero = (text: string): number => Number.parseFloat(text) || 0;
 
 function pieces(text: string, meter: Meter, separator: Variant): string[] {
-  spendOnSearch(text, asText(separator), meter);
-  const parts = asText(separator) === "" ? [...text] : text.split(asText(separator));
-  meter.spend(ITEM_BYTES * parts.length);
-  return parts;
+  const between = asText(separator);
+  spendOnSearch(text, between, meter);
+  let count = between === "" ? text.length : 1;
+  if (between !== "")
+    for (let at = text.indexOf(between); at >= 0; at = text.indexOf(between, at + between.length)) count++;
+  meter.spend(ITEM_BYTES * count);
+  return between === "" ? [...text] : text.split(between).map(detached);
 }
 
 function joined(parts: readonly string[], between: string, meter: Meter): string {
@@ -71,27 +66,34 @@ function joined(parts: readonly string[], between: string, meter: Meter): string
 
 function find(text: string, meter: Meter, wanted: Variant, from: Variant): bigint {
   spendOnSearch(text, asText(wanted), meter);
-  const skipped = [lettersOf(text, meter).slice(0, Math.max(0, Number(asInt(from ?? 0n))))].flat().join("");
-  const place = text.indexOf(asText(wanted), skipped.length);
-  return BigInt(place < 0 ? place : lettersOf(text.slice(0, place), meter).length);
+  const place = text.indexOf(asText(wanted), offsetOf(text, Number(asInt(from ?? 0n))));
+  return BigInt(place < 0 ? place : countLetters(text.slice(0, place)));
+}
+
+function stripEdges(text: string, _: Meter, left: Variant, right: Variant): string {
+  const SPACE = 32;
+  let [start, end] = [0, text.length];
+  while (left !== false && start < end && text.charCodeAt(start) <= SPACE) start++;
+  while (right !== false && start < end && text.charCodeAt(end - 1) <= SPACE) end--;
+  return detached(text.slice(start, end));
 }
 
 // Case changes only in ASCII: browsers know different versions of Unicode.
 const TEXT_METHODS: Record<string, Method<string>> = {
-  length: (text, meter) => BigInt(lettersOf(text, meter).length),
+  length: (text) => BigInt(countLetters(text)),
   is_empty: (text) => text === "",
   to_upper: (text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase()),
   to_lower: (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
   to_int: parseInteger,
   to_float: parseFloatOrZero,
-  strip_edges: (text) => text.trim(),
+  strip_edges: stripEdges,
   begins_with: (text, _, start) => text.startsWith(asText(start)),
   ends_with: (text, _, end) => text.endsWith(asText(end)),
   contains: (text, meter, wanted) => find(text, meter, wanted, null) >= 0n,
   find,
-  substr: (text, meter, from, length) => {
+  substr: (text, _, from, length) => {
     const [start, count] = [Math.max(0, Number(asInt(from))), Number(asInt(length ?? -1n))];
-    return [lettersOf(text, meter).slice(start, count < 0 ? undefined : start + count)].flat().join("");
+    return detached(text.slice(offsetOf(text, start), count < 0 ? undefined : offsetOf(text, start + count)));
   },
   split: (text, meter, separator, keepsEmpty) => ({
     type: STRINGS,
@@ -107,8 +109,8 @@ const TEXT_METHODS: Record<string, Method<string>> = {
     old === "" ? text : joined(pieces(text, meter, old), asText(fresh), meter),
   repeat: (text, meter, times) => {
     const count = Math.max(0, Number(asInt(times)));
-    meter.spend(count * (text.length || 1));
-    return text.repeat(count);
+    meter.spend(count * text.length);
+    return text.repeat(text === "" ? 0 : count);
   },
   to_utf8_buffer: (text, meter) => {
     meter.spend(ITEM_BYTES * text.length);
@@ -157,12 +159,12 @@ const TUPLE_METHODS: Record<string, Method<Tuple>> = {
 /** These have a meaning in two and three dimensions only. */
 const FLAT_OR_SOLID = ["angle", "rotated", "cross", "angle_to"];
 
-export function callMethod(
-  self: Variant,
-  name: string,
-  [a = null, b = null]: Variant[],
-  meter: Meter,
-): Variant {
+export function callMethod(self: Variant, name: string, values: Variant[], meter: Meter): Variant {
+  if (values.length > 2)
+    throw badCall(
+      `called the method ${quote(name)} of ${typeNameOf(self)} with ${values.length} arguments, which needs Godot`,
+    );
+  const [a = null, b = null] = values;
   const from = <Self>(methods: Record<string, Method<Self>>, target: Self) =>
     Object.hasOwn(methods, name) ? (methods[name]!(target, meter, a, b) ?? null) : undefined;
   const text = textIn(self);

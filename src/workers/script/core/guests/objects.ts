@@ -11,6 +11,7 @@ import { quote } from "../../../../shared/wording.ts";
 import { damagedSnapshot, Trap } from "../riscv/index.ts";
 import { type Scope, toHost, toVariant } from "./convert.ts";
 import type { Exchange } from "./exchange.ts";
+import { MOST_HELD } from "./handles.ts";
 import {
   allowance,
   asFloat,
@@ -167,8 +168,11 @@ export class Objects implements Scope {
   }
 
   /** The game's value as a property of the guest's own: checked, copied, and just as a snapshot gives it back. */
-  adopt(name: string, value: GuestValue): GuestValue {
-    return this.fromSaved(name, this.forSaving(name, value), UNMETERED);
+  adopt(given: string, value: GuestValue): [name: string, value: GuestValue] {
+    const name = ALIASES.get(given) ?? given;
+    if (name !== "rotation") return [name, this.fromSaved(name, this.forSaving(name, value), UNMETERED)];
+    const angles = asTuple(toVariant(value, this.within(UNMETERED), VECTOR3), VECTOR3).parts;
+    return ["quaternion", this.fromSaved("quaternion", tuple(QUATERNION, fromEuler(angles)), UNMETERED)];
   }
 
   /** It costs the guest nothing: being saved must not change it. */
@@ -177,7 +181,7 @@ export class Objects implements Scope {
   }
 
   revive(saved: readonly [string, Variant][]): [string, GuestValue][] {
-    const meter = allowance(4 * this.guest.machine.layout.memoryBytes);
+    const meter = allowance(4 * MOST_HELD);
     try {
       return saved.map(([name, value]) => [name, this.fromSaved(name, value, meter)]);
     } catch {
@@ -191,8 +195,13 @@ export class Objects implements Scope {
       : toHost(checkPose(name, value), this.within(meter));
   }
 
-  private within({ spend }: Meter): Scope {
-    return { spend, idOf: (path) => this.indexOf(path), nameOf: (id) => this.nameOf(id) };
+  private within(meter: Meter): Scope {
+    return {
+      isProperty: true,
+      spend: (bytes) => meter.spend(bytes),
+      idOf: (path) => this.indexOf(path),
+      nameOf: (id) => this.nameOf(id),
+    };
   }
 
   private indexOf(path: string): number | undefined {
@@ -217,7 +226,12 @@ export class Objects implements Scope {
       typeOf(was) === typeOf(value) ||
       (isList(was) && isList(value)) ||
       [was, value].map(typeOf).every(isTextType);
-    return fits ? toHost(value, this) : wrongType(value, typeOf(was));
+    if (!fits) return wrongType(value, typeOf(was));
+    // There and back once more, so that it is just as a snapshot gives it back.
+    const copy = this.fromHost(`the property ${quote(name)}`, () =>
+      this.forSaving(name, toHost(value, this.within(this))),
+    );
+    return this.fromSaved(name, copy, UNMETERED);
   }
 
   private propertiesOf(id: number): GuestProperties {

@@ -1,7 +1,9 @@
 // Godot's operators on Variants, by their numbers. Undefined means that one does not apply to those types.
 
 import { pow } from "../../../../shared/simulation/math.ts";
+import { quote } from "../../../../shared/wording.ts";
 import { describe } from "./describe.ts";
+import { appended } from "./text.ts";
 import {
   asFloat,
   asInt,
@@ -96,11 +98,20 @@ const remainder = arithmetic(
   true,
 );
 
+const difference = arithmetic(
+  (a, b) => a - b,
+  (a, b) => a - b,
+);
+
+/** godot-sandbox's GDScript compiler writes `-vector` as `0 - vector`. */
+const subtract: Operator = (a, b, meter) =>
+  a === 0n && isTuple(b) ? product(b, -1n, meter) : difference(a, b, meter);
+
 const add: Operator = (a, b, meter) => {
   const [first, second] = [textIn(a), textIn(b)];
   if (first !== undefined && second !== undefined) {
     meter.spend(first.length + second.length);
-    return first + second;
+    return appended(first, second);
   }
   if (!isList(a) || !isList(b) || a.type !== b.type) return sum(a, b, meter);
   meter.spend(ITEM_BYTES * (a.items.length + b.items.length));
@@ -120,9 +131,10 @@ function format(pattern: string, given: Variant, meter: Meter): string {
   let used = 0;
   meter.spend(pattern.length);
   return pattern.replace(
-    /%([-0]?)(\d{0,3})(?:\.(\d\d?))?([sdfx%])/g,
-    (_, flag, width, decimals = "6", kind) => {
+    /%([-0]?)(\d{0,3})(?:\.(\d\d?))?(.?)/gs,
+    (whole, flag, width, decimals = "6", kind) => {
       if (kind === "%") return "%";
+      if (!/[sdfx]/.test(kind)) throw badCall(`used the format ${quote(whole)}, which needs Godot`);
       const value = values[used++];
       if (value === undefined) throw badCall("gave too few values for a format");
       meter.spend(ITEM_BYTES + Number(width) + Number(decimals));
@@ -148,9 +160,10 @@ function wholePower(base: bigint, power: bigint): bigint {
   return result;
 }
 
-export function indexIn(items: readonly Variant[], wanted: Variant, meter: Meter): number {
+export function indexIn(items: readonly Variant[], wanted: Variant, meter: Meter, from = 0): number {
   const key = keyOf(wanted, meter);
-  return items.findIndex((item) => keyOf(item, meter) === key);
+  for (let at = from; at < items.length; at++) if (keyOf(items[at] as Variant, meter) === key) return at;
+  return -1;
 }
 
 /** Searching can take the product of the lengths. */
@@ -175,10 +188,7 @@ export const OPERATORS: readonly Operator[] = [
   ordering((order) => order > 0),
   ordering((order) => order >= 0),
   add,
-  arithmetic(
-    (a, b) => a - b,
-    (a, b) => a - b,
-  ),
+  subtract,
   multiply,
   arithmetic(
     (a, b) => (b ? a / b : undefined),

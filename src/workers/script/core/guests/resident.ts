@@ -45,8 +45,9 @@ export class Resident {
   /** A busy guest misses the step, and its next is that much longer. Returns whether work is left over. */
   step(seconds: number, budget: number): boolean {
     const { guest } = this;
+    if (guest.fault) return false;
     this.missedSeconds += seconds;
-    if (guest.isBusy || guest.fault || this.waiting[0]?.request.kind === "start") return false;
+    if (guest.isBusy || this.waiting[0]?.request.kind === "start") return false;
     const name = STEP_FUNCTIONS.find((each) => guest.has(each));
     const delta = this.missedSeconds;
     this.missedSeconds = 0;
@@ -66,12 +67,16 @@ export class Resident {
   /** Requests that were waiting go on to the restored guest. One that was under way is lost. */
   restore(snapshot: Uint8Array): void {
     this.guest.restore(snapshot);
+    this.missedSeconds = 0;
     this.refuse(new SkeinError("cancelled", "The guest was restored during this call.", "Call it again."));
   }
 
   save(): SavedResident {
-    const { waiting, answering, missedSeconds, guest } = this;
-    return { waiting, answering, missedSeconds, state: guest.fault ?? guest.snapshot() };
+    const { guest } = this;
+    let snapshot: Uint8Array | undefined;
+    if (!guest.fault) this.attempt(() => (snapshot = guest.snapshot()));
+    const { waiting, answering, missedSeconds } = this;
+    return { waiting, answering, missedSeconds, state: snapshot ?? guest.fault! };
   }
 
   load({ waiting, answering, missedSeconds, state }: SavedResident): void {

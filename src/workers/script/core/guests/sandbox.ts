@@ -131,6 +131,7 @@ class Sandbox {
     };
     for (const id of this.entries.keys()) this.remove(id);
     this.writer().commit();
+    this.flush();
     return saved;
   }
 

@@ -6,6 +6,7 @@ import { SkeinError } from "../../../../shared/errors.ts";
 import { concat, fromUtf8, joinParts, splitParts, toUtf8 } from "../../../../shared/parts.ts";
 import { damagedSnapshot } from "../riscv/index.ts";
 import type { Registered } from "./calls/host.ts";
+import { MOST_HELD } from "./handles.ts";
 import {
   ARRAY,
   allowance,
@@ -97,7 +98,7 @@ export const checksumIn = (snapshot: Uint8Array): number =>
 const exactly = (value: number) =>
   Object.is(value, -0) ? "-0" : Number.isFinite(value) ? value : `${value}`;
 
-export function readSaved(bytes: Uint8Array, memoryBytes: number): Saved {
+export function readSaved(bytes: Uint8Array): Saved {
   if (
     !(bytes instanceof Uint8Array) ||
     bytes.length < HEADER_BYTES ||
@@ -116,7 +117,7 @@ export function readSaved(bytes: Uint8Array, memoryBytes: number): Saved {
     if (crc32(body) >>> 0 !== checksumIn(bytes)) throw damagedSnapshot();
     const [json, machine] = splitParts(body, 2);
     const { work, draws, unweighed, registered, containers } = JSON.parse(fromUtf8(json!));
-    const [scoped, permanent, node] = inflate(containers, memoryBytes).map((list) => (list as List).items);
+    const [scoped, permanent, node] = inflate(containers).map((list) => (list as List).items);
     const isSound =
       [draws, unweighed, work?.result ?? 0].every(Number.isSafeInteger) && machine && scoped && permanent;
     if (!isSound) throw damagedSnapshot();
@@ -138,7 +139,7 @@ export function readSaved(bytes: Uint8Array, memoryBytes: number): Saved {
   }
 }
 
-function inflate(flat: [number, ...Flat[]][], memoryBytes: number): Variant[] {
+function inflate(flat: [number, ...Flat[]][]): Variant[] {
   const containers = flat.map(([type]): Variant => {
     if (type === DICTIONARY) return dictionary();
     if (type === ARRAY || Object.hasOwn(ITEM_TYPES, type)) return { type: Number(type), items: [] };
@@ -156,7 +157,7 @@ function inflate(flat: [number, ...Flat[]][], memoryBytes: number): Variant[] {
       return tuple(type, content.map(Number));
     throw damagedSnapshot();
   };
-  const meter = allowance(4 * memoryBytes);
+  const meter = allowance(4 * MOST_HELD);
   const contents = flat.map((row) => row.slice(1).map(revive));
   for (const [place, container] of containers.entries())
     if (isList(container)) container.items = contents[place]!.map((item) => asItem(item, container.type));

@@ -18,6 +18,9 @@ const WASM_PAGE = 65536;
 /** Arena addresses stay positive as 32-bit integers. */
 const MOST_BYTES = 2 ** 31;
 
+/** Eight sizes for each doubling, so that one program's block serves a later one that is only about as large. */
+const roomFor = (size: number) => roundUp(size, Math.max(PAGE, 2 ** (28 - Math.clz32(size))));
+
 /**
  * The one WebAssembly memory that all guests of a thread live in: a browser allows only about a hundred.
  * Growing replaces the views, so read them from here each time.
@@ -36,22 +39,22 @@ class Arena {
 
   /** Zeroed, and aligned to a page. */
   allocate(size: number): number {
-    const reused = this.freeBySize.get(size)?.pop();
+    const room = roomFor(size);
+    const reused =
+      this.freeBySize.get(room)?.pop() ?? (this.top + room > MOST_BYTES ? this.salvage(room) : undefined);
     if (reused !== undefined) {
       this.bytes.fill(0, reused, reused + size);
       return reused;
     }
     const address = this.top;
-    const end = address + roundUp(size, PAGE);
+    const end = address + room;
     if (end > this.bytes.length) this.grow(end);
     this.top = end;
     return address;
   }
 
   free(address: number, size: number): void {
-    const list = this.freeBySize.get(size);
-    if (list) list.push(address);
-    else this.freeBySize.set(size, [address]);
+    this.shelve(address, roomFor(size));
   }
 
   /** Compiles a module that imports the memory and the table, and gives its one function. */
@@ -74,6 +77,35 @@ class Arena {
   uninstall(index: number): void {
     this.table.set(index, null);
     this.freeIndices.push(index);
+  }
+
+  private shelve(address: number, room: number): void {
+    const list = this.freeBySize.get(room);
+    if (list) list.push(address);
+    else this.freeBySize.set(room, [address]);
+  }
+
+  /** Once the arena is full: cuts a block from a larger free one, or from neighbours that are joined for it. */
+  private salvage(room: number): number | undefined {
+    const larger = () => [...this.freeBySize].find(([size, list]) => size >= room && list.length > 0);
+    if (!larger()) this.joinFreeBlocks();
+    const [size, list] = larger() ?? [];
+    const address = list?.pop();
+    if (list?.length === 0) this.freeBySize.delete(size!);
+    if (address !== undefined && size! > room) this.shelve(address + room, size! - room);
+    return address;
+  }
+
+  private joinFreeBlocks(): void {
+    const blocks = [...this.freeBySize].flatMap(([size, list]) => list.map((address) => ({ address, size })));
+    blocks.sort((a, b) => a.address - b.address);
+    this.freeBySize.clear();
+    for (const [index, block] of blocks.entries()) {
+      const next = blocks[index + 1];
+      if (next?.address === block.address + block.size)
+        blocks[index + 1] = { address: block.address, size: block.size + next.size };
+      else this.shelve(block.address, block.size);
+    }
   }
 
   private grow(needed: number): void {

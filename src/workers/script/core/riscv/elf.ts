@@ -36,6 +36,8 @@ const SYMBOL_BYTES = 24;
 const MOST_SEGMENTS = 64;
 const MOST_SYMBOLS = 1_000_000;
 const LONGEST_NAME = 1024;
+/** Symbols may share the bytes of their names, so the size of the file does not bound them. */
+const MOST_NAME_BYTES = 32 * 2 ** 20;
 /** With the largest window above it, every guest address still fits 32 bits. */
 const HIGHEST_ADDRESS = 0xa000_0000;
 /** Where a position-independent file is put. */
@@ -175,9 +177,10 @@ class ElfFile {
   }
 
   comment(sections: DataView[]): string {
-    const [TEXT_ONLY_IN_THE_FILE, LONGEST] = [0x30, 4096];
+    const [TEXT_ONLY_IN_THE_FILE, LONGEST, MOST] = [0x30, 4096, 16];
     return sections
       .filter((section) => (u64(section, 8) & ~1) === TEXT_ONLY_IN_THE_FILE && u64(section, 32) <= LONGEST)
+      .slice(0, MOST)
       .map((section) => fromUtf8(this.bytes.subarray(u64(section, 24), u64(section, 24) + u64(section, 32))))
       .join();
   }
@@ -193,6 +196,7 @@ class ElfFile {
       throw this.refusal(`has over ${MOST_SYMBOLS} symbols`, "Strip those it does not need.");
 
     const symbols: ElfSymbol[] = [];
+    let nameBytes = 0;
     const [LABEL, FUNCTION, HOLDS_CODE] = [0, 2, 4];
     for (const row of this.rows(u64(table, 24), count, SYMBOL_BYTES, "symbols")) {
       const type = row.getUint8(4) & 15;
@@ -200,6 +204,9 @@ class ElfFile {
       const text = names.subarray(row.getUint32(0, true)).subarray(0, LONGEST_NAME);
       const end = text.indexOf(0);
       const name = fromUtf8(end < 0 ? text : text.subarray(0, end));
+      nameBytes += name.length;
+      if (nameBytes > MOST_NAME_BYTES)
+        throw this.refusal("has over 32 MiB of symbol names", "Strip those it does not need.");
       // Names with $ or .L are the assembler's own marks.
       if (!section || type > FUNCTION || /^($|\$|\.L)/.test(name)) continue;
       const isFunction = type === FUNCTION || (type === LABEL && (u64(section, 8) & HOLDS_CODE) !== 0);

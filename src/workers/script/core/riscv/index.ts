@@ -1,5 +1,5 @@
 export { hex, Trap } from "./fault.ts";
-export { Machine } from "./machine.ts";
+export { Machine, type MachineOptions } from "./machine.ts";
 export type { GuestMemory } from "./memory.ts";
 export { Program } from "./program.ts";
 export { damagedSnapshot } from "./snapshot.ts";

@@ -4,8 +4,8 @@ import { toUtf8 } from "../../../../../shared/parts.ts";
 import { DICTIONARY_METHODS as DICTIONARY, LIST_METHODS as LIST } from "../collections.ts";
 import { SPAN, writeString, writeVector } from "../containers.ts";
 import type { Exchange } from "../exchange.ts";
-import { lettersOf } from "../methods.ts";
 import { areEqual } from "../operators.ts";
+import { appended, countLetters, offsetOf } from "../text.ts";
 import { array, asDictionary, asList, asText, badCall, text, typeOf } from "../variant.ts";
 import { type HostCalls, unknownOperation } from "./host.ts";
 
@@ -78,7 +78,7 @@ function changeDictionary(guest: Exchange, operation: number): unknown {
 function appendText({ handles }: Exchange, handle: number, more: string): void {
   const value = handles.get(handle);
   handles.spend(more.length);
-  handles.replace(handle, text(typeOf(value), asText(value) + more));
+  handles.replace(handle, text(typeOf(value), appended(asText(value), more)));
 }
 
 /** Into the guest's own buffer, as far as it goes. The span then has the full length. */
@@ -89,13 +89,18 @@ function fillSpan({ memory, handles }: Exchange, span: number, content: string):
   memory.setAddress(span + 8, bytes.length);
 }
 
+function measure({ handles }: Exchange, content: string): number {
+  handles.spend(content.length);
+  return countLetters(content);
+}
+
 function useString(guest: Exchange, operation: number): unknown {
   const { handles, memory } = guest;
   const [content, form, address] = [asText(guest.held(1)), guest.int(2), guest.address(3)];
   const other = () => asText(handles.get(memory.getInt32(address)));
   switch (operation) {
     case 1:
-      return guest.give(lettersOf(content, handles).length);
+      return guest.give(measure(guest, content));
     case 3:
       return appendText(guest, guest.int(1), other());
     case 7:
@@ -121,11 +126,11 @@ export const COLLECTION_CALLS: HostCalls = {
   525: (guest) => guest.give(guest.handles.add(guest.text(0))),
   526: (guest) => useString(guest, guest.int(0)),
   527: function stringItem(guest) {
-    const letters = lettersOf(asText(guest.held(0)), guest.handles);
-    const letter = letters[guest.int(1)];
-    if (letter === undefined) throw badCall(`used index ${guest.int(1)} of a string of ${letters.length}`);
-    guest.give(guest.handles.add(BigInt(letter.codePointAt(0)!)));
+    const [content, index] = [asText(guest.held(0)), guest.int(1)];
+    const letters = measure(guest, content);
+    if (index < 0 || index >= letters) throw badCall(`used index ${index} of a string of ${letters}`);
+    guest.give(guest.handles.add(BigInt(content.codePointAt(offsetOf(content, index))!)));
   },
-  528: (guest) => guest.give(lettersOf(asText(guest.held(0)), guest.handles).length),
+  528: (guest) => guest.give(measure(guest, asText(guest.held(0)))),
   529: (guest) => appendText(guest, guest.int(0), guest.text(1)),
 };

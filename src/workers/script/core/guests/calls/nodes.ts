@@ -9,6 +9,7 @@ import {
   badCall,
   isObject,
   OBJECT,
+  textIn,
   tuple,
   VECTOR2,
   VECTOR3,
@@ -19,6 +20,9 @@ import { MOST_ARGUMENTS } from "./values.ts";
 
 /** By half the number of the operation. Even ones get, and odd ones set. */
 const NODE_PROPERTIES = ["position", "rotation", "scale", undefined, "quaternion"];
+
+/** From 1. With 0, the guest names the class. */
+const NODE_CLASSES = ["Node", "Node2D", "Node3D"];
 
 /** A small id is the handle of a Variant that holds the object. */
 function objectIn(guest: Exchange, register: number): number {
@@ -78,9 +82,11 @@ export const NODE_CALLS: HostCalls = {
   508: operationOf("Node (the scene tree)", 0),
   530: needsGodot(() => "to start a Timer"),
   531: needsGodot(() => "to stop a Timer"),
-  532: needsGodot(() => "to create a Node"),
+  532: needsGodot((guest) => `to create a ${NODE_CLASSES[guest.int(0) - 1] ?? quote(guest.text(1))}`),
   538: needsGodot(() => "to create a Callable"),
-  539: needsGodot(() => "to load a Resource"),
+  539: needsGodot(
+    (guest) => `to load ${quote(guest.int(1) === -1 ? textIn(guest.variant(0)) : guest.text(0))}`,
+  ),
   540: operationOf("Transform2D", 1),
   541: operationOf("Transform3D", 1),
   542: operationOf("Basis", 1),
