@@ -252,13 +252,14 @@ static inline double host_random(void) { return skein_maths(549, 50, 0, 0); }
 static inline void *host_malloc(size_t size) { return (void *)SKEIN_CALL(480, size); }
 static inline void host_free(void *block) { SKEIN_CALL(483, block); }
 
-// With -ffreestanding -nostdlib: start-up, which calls `main` if there is one, and the functions that compilers rely on.
+// With -ffreestanding -nostdlib: start-up, which runs constructors and any `main`, and the functions that compilers rely on.
 #if !__STDC_HOSTED__
 #define SKEIN_ROUTINE(name) ".weak " #name "\n.type " #name ", @function\n" #name ":\n"
 #define SKEIN_FROM_HOST(name, number) SKEIN_ROUTINE(name) "li a7, " #number "\n ecall\n ret\n.size " #name ", . - " #name "\n"
 __asm__(".pushsection .text\n.weak main\n" SKEIN_ROUTINE(_start)
         ".option push\n.option norelax\n lla gp, __global_pointer$\n.option pop\n"
-        " ld a0, 2f\n beqz a0, 1f\n jalr a0\n1: li a7, 93\n ecall\n.size _start, . - _start\n.balign 8\n2: .quad main\n"
+        " lla s0, __init_array_start\n lla s1, __init_array_end\n3: beq s0, s1, 4f\n ld a0, (s0)\n jalr a0\n addi s0, s0, 8\n j 3b\n"
+        "4: ld a0, 2f\n beqz a0, 1f\n jalr a0\n1: li a7, 93\n ecall\n.size _start, . - _start\n.balign 8\n2: .quad main\n"
         SKEIN_FROM_HOST(memcpy, 485) SKEIN_FROM_HOST(memset, 486) SKEIN_FROM_HOST(memmove, 487)
         SKEIN_FROM_HOST(memcmp, 488) SKEIN_FROM_HOST(strlen, 490) ".popsection");
 #endif

@@ -65,6 +65,11 @@ describe("an ELF file", () => {
     expect(() => readProgram(bytes)).toThrow("over 32 MiB of symbol names");
   });
 
+  test("cannot put a terminal's control codes in the advice about its names", () => {
+    const guest = readProgram(buildElf({ code: syscall(93), functions: { "\x1b[2J": 0, plain: 0 } })).spawn();
+    expect(() => guest.call("other")).toThrow('Use one of "plain".');
+  });
+
   test("leaves its room to the next that is about as large", () => {
     const arena = theArena();
     const block = arena.allocate(1_000_000);

@@ -4,9 +4,12 @@
 
 static Variant remembered;
 static long calls;
+static double half;
+
+__attribute__((constructor)) static void before_main(void) { half = 0.5; }
 
 EXPORT Variant echo(Variant value) { return value; }
-EXPORT Variant halve(double value) { return from_float(value / 2); }
+EXPORT Variant halve(double value) { return from_float(value * half); }
 EXPORT Variant _process(double delta) { return from_float(delta); }
 EXPORT Variant mixed(long count, double share, Vector2 flat, Vector3 solid, bool flag, Color color) {
   return from_float(count + share + flat.x * flat.y + solid.x * solid.y * solid.z + flag + color.a);

@@ -289,7 +289,10 @@ export class Guest {
     const symbols = [...this.program.symbols.values()].filter(
       ({ isFunction, isGlobal }) => isFunction && isGlobal,
     );
-    const names = [...this.host.registered.keys(), ...symbols.map((symbol) => symbol.name)];
+    // The names are the guest's, and the message may go to a terminal.
+    const names = [...this.host.registered.keys(), ...symbols.map((symbol) => symbol.name)].filter(
+      (each) => !/\p{Cc}/u.test(each),
+    );
     const fix =
       names.length > 0 ? didYouMean(String(name), names) : "It registers none, and its file has no symbols.";
     throw new SkeinError("bad-argument", `The guest has no function ${quote(name)}.`, fix);
