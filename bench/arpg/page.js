@@ -16,8 +16,9 @@ globalThis.bench = {
     ];
     hero.actor.place(at(braziers[2], 0, 2));
     runtime.on("frame", () => hero.health < 50 && hero.heal(50));
+    while (horde.remaining === 0) await nextFrame();
     // The game takes four seconds to raise them all.
-    while (horde.ghouls.size < 0.98 * horde.size) await horde.raiseSome().then(nextFrame);
+    while (horde.ghouls.size < 0.98 * horde.size) await horde.raiseSome();
     await clock.wait(RISE_SECONDS);
     hero.actor.agent.patrol(round);
     combat.use("whirlwind");
