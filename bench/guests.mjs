@@ -9,7 +9,7 @@ import { FULL_HD, frameFigures, TINY } from "./support/figures.mjs";
 
 const { readProgram } = await importSource("src/workers/script/guests-local/index.ts");
 
-const FULL = { rounds: 40, calls: 500_000, crowds: [1000, 10_000], seconds: 3, viewport: FULL_HD };
+const FULL = { rounds: 40, calls: 500_000, crowds: [1000, 3000], seconds: 3, viewport: FULL_HD };
 const QUICK = { rounds: 15, calls: 100_000, crowds: [1000], seconds: 2, viewport: TINY };
 const ELF = readFileSync("bench/guests/work.elf");
 const KINDS = ["hashing", "a sieve", "quicksort", "recursive calls", "orbits, in doubles"];

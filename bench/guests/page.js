@@ -21,7 +21,10 @@ globalThis.bench = {
   /** In the worker's slices, with the program's first translation. */
   async timeWork(kind, rounds) {
     const program = await guests.load("/work.elf");
-    const guest = await program.spawn({ instructionLimit: 1e12 });
+    const guest = await program.spawn({
+      instructionLimit: 1e12,
+      properties: { position: { x: 1, y: 0, z: 0 } },
+    });
     const start = performance.now();
     await guest.call("work", kind, rounds);
     const ms = performance.now() - start;

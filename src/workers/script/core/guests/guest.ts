@@ -83,6 +83,11 @@ export class Guest {
     return this.machine.instructions;
   }
 
+  /** @internal With the host's work for it. */
+  get spent(): number {
+    return this.machine.spent;
+  }
+
   /** What it last gave to `exit`. Its functions can still be called. */
   get exitCode(): number | undefined {
     return this.machine.exitCode;

@@ -17,26 +17,23 @@ import type { GuestNode, GuestProperties, HostFunction } from "../../../../share
 import { Span } from "../../../../shared/trace/tracer.ts";
 import { didYouMean, quote } from "../../../../shared/wording.ts";
 import { Program } from "../riscv/index.ts";
-import type { Job } from "../scheduler.ts";
 import type { Service, ServiceHost } from "../service.ts";
 import { Guest } from "./guest.ts";
 import { assignAll, type GrantedObject } from "./objects.ts";
 import { Resident, type SavedResident } from "./resident.ts";
+import { Turns } from "./turns.ts";
 
 export interface SandboxOptions {
   /** What guests can be granted by name. Each runs in the worker, and answers at once. */
   functions?: Readonly<Record<string, HostFunction>>;
 }
 
-/** Instructions for each unit of the scheduler's work. */
-const INSTRUCTIONS_A_UNIT = 25;
 /** A step that takes more is finished in turns, so that one guest cannot hold up the others. */
 const STEP_BUDGET = 20_000;
-const [STEPPING, WORKING] = [new Span("step guests"), new Span("guest work")];
+const STEPPING = new Span("step guests");
 
 interface Entry {
   readonly resident: Resident;
-  readonly job: Job;
   readonly slot: number;
   readonly program: number;
   readonly options: SpawnOptions;
@@ -73,6 +70,7 @@ class Sandbox {
   private readonly entries = new Map<number, Entry>();
   private readonly objects = new Map<string, GuestProperties>();
   private readonly named = new Map<string, GuestNode>();
+  private readonly turns = new Turns(() => this.flush());
   private news: GuestNews[] = [];
   private stepSeconds: number | undefined;
   private stopStepping: (() => void) | undefined;
@@ -98,13 +96,13 @@ class Sandbox {
     spawnGuest: (id, program, options) => void this.spawn(id, program, options),
     askGuest: (id, ticket, request: GuestRequest) => {
       this.entry(id).resident.ask(ticket, request);
-      this.host.wake(this.entry(id).job);
+      this.wake(this.entry(id).resident);
     },
     readGuest: (id) => this.entry(id).resident.guest.node,
     changeGuest: (id, properties) => this.entry(id).resident.guest.set(properties),
     restoreGuest: (id, snapshot) => {
       this.entry(id).resident.restore(snapshot);
-      this.host.wake(this.entry(id).job);
+      this.wake(this.entry(id).resident);
     },
     removeGuest: (id) => this.remove(id),
     setObject: (name, properties) => {
@@ -140,9 +138,9 @@ class Sandbox {
     for (const program of programs) this.calls.loadProgram(...program);
     for (const [name, properties] of objects) this.calls.setObject(name, properties);
     for (const [id, program, options, saved] of guests) {
-      const { resident, job } = this.spawn(id, program, options);
+      const { resident } = this.spawn(id, program, options);
       resident.load(saved);
-      this.host.wake(job);
+      this.wake(resident);
     }
   }
 
@@ -164,16 +162,9 @@ class Sandbox {
       onMessage: (name, values) => this.news.push({ kind: "message", id, name, values }),
     });
     const resident = new Resident(id, guest, (news) => this.news.push(news));
-    const run = (allowance: number) => {
-      WORKING.begin();
-      const hasMore = this.entries.get(id) === entry && resident.work(allowance * INSTRUCTIONS_A_UNIT);
-      this.flush();
-      WORKING.end();
-      return hasMore;
-    };
     const writer = this.writer();
     writer.setTime(this.host.now());
-    const entry: Entry = { resident, job: { run }, slot: writer.spawn(id, kind), program, options };
+    const entry: Entry = { resident, slot: writer.spawn(id, kind), program, options };
     this.entries.set(id, entry);
     if (name !== undefined) this.named.set(name, guest.node);
     this.stopStepping ??= repeat(this.host, writer, this.stepSeconds!, this.step);
@@ -184,6 +175,7 @@ class Sandbox {
     const entry = this.entries.get(id);
     if (!entry) return;
     this.entries.delete(id);
+    this.turns.waiting.delete(entry.resident);
     if (entry.options.name !== undefined) this.named.delete(entry.options.name);
     this.writer().remove(entry.slot);
     entry.resident.guest.dispose();
@@ -192,8 +184,8 @@ class Sandbox {
   private readonly step = (): void => {
     const writer = this.writer();
     STEPPING.begin();
-    for (const { resident, job } of this.entries.values())
-      if (resident.step(this.stepSeconds!, STEP_BUDGET)) this.host.wake(job);
+    for (const { resident } of this.entries.values())
+      if (resident.step(this.stepSeconds!, STEP_BUDGET)) this.wake(resident);
     // Afterwards, since one guest may move another.
     for (const { resident, slot } of this.entries.values()) {
       const { position, quaternion, scale, color, data } = resident.guest.node;
@@ -207,6 +199,11 @@ class Sandbox {
     this.flush();
     STEPPING.end();
   };
+
+  private wake(resident: Resident): void {
+    this.turns.waiting.add(resident);
+    this.host.wake(this.turns);
+  }
 
   private print(id: number, text: string, isError: boolean): void {
     const last = this.news.at(-1);

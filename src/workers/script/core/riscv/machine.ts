@@ -123,6 +123,10 @@ export class Machine {
     this.stackTop = this.registers.getAddress(SP);
   }
 
+  get spent(): number {
+    return this.instructions + this.charged;
+  }
+
   /** Runs at most `budget` instructions, exactly. Only what `charge` adds can take it further. */
   run(budget = Number.POSITIVE_INFINITY): Outcome {
     const { processor, registers, returnAddress } = this;
@@ -247,10 +251,6 @@ export class Machine {
     this.pages.clear();
     this.arena.free(this.state, this.stateBytes);
     this.code.release();
-  }
-
-  private get spent(): number {
-    return this.instructions + this.charged;
   }
 
   private get outputLimit(): number {
