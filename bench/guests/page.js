@@ -32,7 +32,7 @@ globalThis.bench = {
     return ms;
   },
 
-  /** Each guest makes six calls to the host in a step. */
+  /** Each guest makes five calls to the host in a step. */
   async circle(count, seconds) {
     const program = await guests.load("/work.elf");
     const start = performance.now();
