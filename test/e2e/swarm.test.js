@@ -14,6 +14,7 @@ test.each(["webgpu", "webgl2"])(
     page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
     await drawOnRequest(page);
     await page.goto(`${url}?backend=${backend}`);
+    await page.waitForFunction(() => globalThis.runtime, null, { timeout: 90_000 });
 
     await expect.poll(() => page.locator("#count-shown").textContent()).toBe("300");
     expect(await page.locator("#status").textContent()).toBe("WebTransport");

@@ -130,6 +130,7 @@ test.each(["webgpu", "webgl2"])(
 
     // One turn for each push, about the head and not the middle of the room.
     await page.evaluate(() => void device.position.set(0.5, 1.6, 0));
+    await expect.poll(headPose).toEqual(near(0.5, 1.6, 0, 0));
     await flick("right", -1, 0);
     expect(await headPose()).toEqual([0.5, 1.6, 0, 30].map((number) => expect.closeTo(number, 3)));
     // This lands too far to the left for the zone.

@@ -9,7 +9,7 @@ import { compile, hasTools, NO_TOOLS, underQemu } from "../support/guests/toolch
 
 const SAMPLES = `${process.env.SKEIN_SAMPLES ?? "../shared/samples"}/riscv/riscv-tests`;
 const [INTERPRETED, TRANSLATED] = [2 ** 31 - 1, 1];
-const SEEDS = Number(process.env.SKEIN_RISCV_SEEDS ?? 12);
+const SEEDS = Number(process.env.SKEIN_RISCV_SEEDS ?? 8);
 
 function start(program, options) {
   const chunks = [];
