@@ -22,7 +22,7 @@ function project(name, groupOrder, options = {}) {
 export default defineConfig({
   test: {
     projects: [
-      { test: project("node", 0, { maxWorkers: 3 }) },
+      { test: project("node", 0, { maxWorkers: 2 }) },
       {
         server: { headers: ISOLATION_HEADERS },
         publicDir: false,
