@@ -7,6 +7,7 @@ import { openChannel } from "../../src/main/channel/index.ts";
 import { createRuntime } from "../../src/main/index.ts";
 import { Crowd, crowdRadius } from "../entities/crowd.js";
 import { litShare, timeFrames } from "../support/page-frames.js";
+import { addSunlitGround } from "../support/sunlit-ground.js";
 import { makeWalker } from "./walker.js";
 
 let runtime;
@@ -51,17 +52,8 @@ globalThis.bench = {
     const radius = crowdRadius(count);
     runtime.camera.position.set(0, 1.5 * radius, 1.7 * radius);
     runtime.camera.lookAt(0, 0, 0);
-    const sun = new THREE.DirectionalLight(0xffffff, 2);
-    sun.position.set(30, 80, 20);
-    sun.castShadow = runtime.renderer.shadowMap.enabled = true;
-    Object.assign(sun.shadow.camera, { left: -radius, right: radius, top: radius, bottom: -radius });
-    sun.shadow.mapSize.setScalar(2048);
-    const ground = new THREE.Mesh(
-      new THREE.CircleGeometry(radius, 64).rotateX(-Math.PI / 2),
-      new THREE.MeshLambertMaterial({ color: 0x664400 }),
-    );
-    ground.receiveShadow = true;
-    runtime.scene.add(new THREE.HemisphereLight(0xffffff, 0x334455, 1), sun, ground);
+    runtime.renderer.shadowMap.enabled = true;
+    addSunlitGround(runtime.scene, radius);
     await (isInPage ? inPage : withSkein)(makeWalker(), count, hasLevels);
   },
   run: (seconds) => timeFrames(runtime, { seconds }),

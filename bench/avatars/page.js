@@ -3,6 +3,7 @@ import { drawAvatars } from "../../src/main/avatars/index.ts";
 import { createRuntime } from "../../src/main/index.ts";
 import { connectZone } from "../../src/main/net/index.ts";
 import { litShare, nextFrame, timeFrames } from "../support/page-frames.js";
+import { addSunlitGround } from "../support/sunlit-ground.js";
 
 const LONGEST_FILL_MS = 15_000;
 
@@ -14,18 +15,8 @@ let avatars;
 function addStage(radius) {
   runtime.camera.position.set(0, 0.9 * radius, 1.9 * radius);
   runtime.camera.lookAt(0, 0, 0.2 * radius);
-  const sun = new THREE.DirectionalLight(0xffffff, 2);
-  sun.position.set(30, 80, 20);
-  sun.castShadow = true;
-  Object.assign(sun.shadow.camera, { left: -radius, right: radius, top: radius, bottom: -radius });
-  sun.shadow.mapSize.setScalar(2048);
-  const ground = new THREE.Mesh(
-    new THREE.CircleGeometry(radius, 64).rotateX(-Math.PI / 2),
-    new THREE.MeshLambertMaterial({ color: 0x664400 }),
-  );
-  ground.receiveShadow = true;
   runtime.scene.background = new THREE.Color(0);
-  runtime.scene.add(new THREE.HemisphereLight(0xffffff, 0x334455, 1), sun, ground);
+  addSunlitGround(runtime.scene, radius);
 }
 
 globalThis.bench = {

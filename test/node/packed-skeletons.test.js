@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { Walkers } from "../../src/server/avatars/walkers.ts";
 import { HUMANOID_BONES } from "../../src/shared/humanoid/bones.ts";
 import { MANNEQUIN, viewOf } from "./support/avatars.js";
+import { readBits } from "./support/packed-bits.js";
 import { listSource, Rig } from "./support/packed-rig.js";
 
 const SKELETONS = 8;
@@ -27,14 +28,7 @@ const playersOf = ({ world: { avatars } }) =>
 
 /** Written from docs/packed.md alone. */
 function readBySpecification(packet) {
-  let bits = Array.from(packet.subarray(9, -4), (byte) => byte.toString(2).padStart(8, "0")).join("");
-  const raw = (count) => {
-    const value = Number.parseInt(bits.slice(0, count), 2);
-    bits = bits.slice(count);
-    return value;
-  };
-  const u = (k) => raw(2 * bits.indexOf("1") + k + 1) - 2 ** k;
-  const s = (k, folded = u(k)) => (folded % 2 ? -(folded + 1) / 2 : folded / 2);
+  const { raw, u, s } = readBits(packet.subarray(9, -4));
   const signed = (count) => (raw(count) << (32 - count)) >> (32 - count);
   return Array.from({ length: packet.readUInt16LE(7) }, () => {
     const [player, isWhole] = [raw(16), raw(1) === 1];

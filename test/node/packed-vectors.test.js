@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { Board } from "../../src/shared/net-board.ts";
 import { PacketType, typeOf } from "../../src/shared/wire/packed/envelope.ts";
 import { writeRefusal } from "../../src/shared/wire/packed/packets.ts";
+import { readBits } from "./support/packed-bits.js";
 import { listSource, Rig } from "./support/packed-rig.js";
 import { REPOSITORY, runSkein, temporaryFolder } from "./support/processes.ts";
 
@@ -79,14 +80,7 @@ async function recordSession() {
 
 /** Written from docs/packed.md alone. Applies a state packet to `held`, and notes the kinds of its records. */
 function applyBySpecification(packet, held, kinds) {
-  let bits = Array.from(packet.subarray(25, -4), (byte) => byte.toString(2).padStart(8, "0")).join("");
-  const raw = (count) => {
-    const value = Number.parseInt(bits.slice(0, count), 2);
-    bits = bits.slice(count);
-    return value;
-  };
-  const u = (k) => raw(2 * bits.indexOf("1") + k + 1) - 2 ** k;
-  const s = (k, folded = u(k)) => (folded % 2 ? -(folded + 1) / 2 : folded / 2);
+  const { raw, u, s } = readBits(packet.subarray(25, -4));
   const [tick, p, gapOrder] = [packet.readUInt32LE(7), packet[21], packet[22]];
 
   for (let left = packet.readUInt16LE(23), handle = -1; left > 0; left--) {

@@ -26,6 +26,7 @@ import {
   isTuple,
   keyOf,
   type Meter,
+  MOST_DEPTH,
   nameOfType,
   OBJECT,
   QUATERNION,
@@ -60,7 +61,6 @@ const TYPED_ARRAYS = new Map<number, new (items: never) => ArrayLike<number | bi
   [FLOAT64S, Float64Array],
 ]);
 const GUESSED_TUPLES = [VECTOR3, VECTOR2, VECTOR4, COLOR];
-const MOST_DEPTH = 64;
 
 /** Throws `bad-argument` for what is no such value, or cannot be of the `wanted` type. */
 export function toVariant(value: GuestValue | undefined, scope: Scope, wanted?: number, depth = 0): Variant {

@@ -50,7 +50,7 @@ export function allowance(bytes: number): Meter {
 }
 
 export const ITEM_BYTES = 24;
-const MOST_DEPTH = 64;
+export const MOST_DEPTH = 64;
 
 const XYZW = ["x", "y", "z", "w"];
 const AREA = ["x", "y", "width", "height"];

@@ -42,8 +42,6 @@ export interface MachineOptions {
   readonly instructionLimit?: number | undefined;
   /** For start-up, and then for each call. No limit unless given. */
   readonly outputBytes?: number | undefined;
-  /** `argv`. `["program"]` unless given. */
-  readonly args?: readonly string[] | undefined;
   /** Grants a clock, in milliseconds. Without it the time is always 0. */
   readonly clock?: (() => number) | undefined;
   /** Grants randomness: fills `bytes`. Without it they stay zero. */

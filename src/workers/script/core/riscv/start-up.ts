@@ -22,9 +22,8 @@ export function startUp(machine: Machine): void {
   registers.set(SP, machine.layout.heapStart - RETURN_BYTES);
   const random = new Uint8Array(16);
   options.random?.(random);
-  const args = (options.args ?? ["program"]).map(pushText);
   const words = [
-    [args.length, ...args, 0],
+    [1, pushText("program"), 0],
     [...ENVIRONMENT.map(pushText), 0],
     [AT_PHDR, headersAddress ?? push(headers)],
     [AT_PHENT, HEADER_BYTES],

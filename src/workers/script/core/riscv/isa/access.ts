@@ -1,7 +1,7 @@
 // Loads, stores and atomics. The host takes over when a page is not mapped yet, or an address is not aligned.
 
 import { PAGE_SHIFT, PAGE_TABLE, READ, RESERVATION, WRITE } from "../state.ts";
-import { type Code, choose, when } from "../wasm/assemble.ts";
+import { type Code, when } from "../wasm/assemble.ts";
 import { i32, i64 } from "../wasm/operators.ts";
 import {
   type Access,
@@ -13,9 +13,10 @@ import {
   state,
   t0,
 } from "./instruction.ts";
-import type { Operator } from "./integer.ts";
+import { type Operator, pick } from "./integer.ts";
 
-const [LOAD, LOAD_FP, STORE, STORE_FP, AMO] = [0x03, 0x07, 0x23, 0x27, 0x2f];
+export const [LOAD, LOAD_FP, STORE, STORE_FP] = [0x03, 0x07, 0x23, 0x27];
+const AMO = 0x2f;
 /** A page table's word is 1 short of its page, so that 0 can mean "not mapped". */
 const BIAS = 1;
 
@@ -90,10 +91,6 @@ function atomics(suffix: string, funct3: number): Instruction[] {
       put(operator(t0, size === 4 ? i64.extend32(it.b) : it.b)),
       it.set(t0),
     ]);
-  const keep =
-    (test: Operator): Operator =>
-    (a, b) =>
-      choose(test(a, b), a, b);
 
   return [
     row("lr", 0x02, "reserve", (it) => [i64.store(state, RESERVATION, it.a), it.set(old)]),
@@ -108,10 +105,10 @@ function atomics(suffix: string, funct3: number): Instruction[] {
     change("amoxor", 0x04, i64.xor),
     change("amoor", 0x08, i64.or),
     change("amoand", 0x0c, i64.and),
-    change("amomin", 0x10, keep(i64.lt)),
-    change("amomax", 0x14, keep(i64.gt)),
-    change("amominu", 0x18, keep(i64.ltU)),
-    change("amomaxu", 0x1c, keep(i64.gtU)),
+    change("amomin", 0x10, pick(i64.lt)),
+    change("amomax", 0x14, pick(i64.gt)),
+    change("amominu", 0x18, pick(i64.ltU)),
+    change("amomaxu", 0x1c, pick(i64.gtU)),
   ];
 }
 

@@ -3,7 +3,18 @@
 import { brIf, type Code, choose, Label, loop } from "../wasm/assemble.ts";
 import { i32, i64 } from "../wasm/operators.ts";
 import { encoding, type Instruction, t0, t1 } from "./instruction.ts";
-import { lowHalf, OP, OP_32, OP_IMM, OP_IMM_32, type Operator, onWords, register, shift } from "./integer.ts";
+import {
+  lowHalf,
+  OP,
+  OP_32,
+  OP_IMM,
+  OP_IMM_32,
+  type Operator,
+  onWords,
+  pick,
+  register,
+  shift,
+} from "./integer.ts";
 
 type Unary = (a: Code) => Code;
 
@@ -18,10 +29,6 @@ const countInWord =
   (count: Unary): Unary =>
   (a) =>
     i64.widenU(count(i32.wrap(a)));
-const pick =
-  (test: Operator): Operator =>
-  (a, b) =>
-    choose(test(a, b), a, b);
 
 const orWithinBytes: Unary = (a) => {
   const lowSevens = i64.of(0x7f7f_7f7f_7f7f_7f7fn);

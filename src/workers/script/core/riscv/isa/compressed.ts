@@ -1,9 +1,10 @@
 // The C extension: each 16-bit instruction is short for a 32-bit one.
 
 import { RA, SP } from "../state.ts";
+import { LOAD, LOAD_FP, STORE, STORE_FP } from "./access.ts";
 import { OP, OP_32, OP_IMM, OP_IMM_32 } from "./integer.ts";
 
-const [LOAD, LOAD_FP, STORE, STORE_FP, LUI, JALR, EBREAK] = [0x03, 0x07, 0x23, 0x27, 0x37, 0x67, 0x0010_0073];
+const [LUI, JALR, EBREAK] = [0x37, 0x67, 0x0010_0073];
 const ILLEGAL = 0;
 
 const iType = (opcode: number, funct3: number, rd: number, rs1: number, immediate: number) =>

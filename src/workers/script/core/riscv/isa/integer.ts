@@ -46,6 +46,12 @@ export const onWords =
   (a, b) =>
     i64.widen(operator(i32.wrap(a), i32.wrap(b)));
 
+/** `a` if it passes the test against `b`, else `b`. */
+export const pick =
+  (test: Operator): Operator =>
+  (a, b) =>
+    choose(test(a, b), a, b);
+
 export const lowHalf = (value: Code): Code => i64.and(value, i64.of(0xffff_ffff));
 const highHalf = (value: Code): Code => i64.shrU(value, i64.of(32));
 const flag =
