@@ -33,7 +33,7 @@ export class ReplayBar {
   }
 
   async play(file: Blob): Promise<void> {
-    const replay = await openReplay(this.runtime, await file.arrayBuffer(), this.place).catch(unlessReported);
+    const replay = await openReplay(this.runtime, file, this.place).catch(unlessReported);
     if (replay === undefined) return;
     drawThings(replay);
     replay.on("status", () => this.refresh());

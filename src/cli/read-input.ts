@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { messageOf, SkeinError } from "../shared/errors.ts";
+import { overLimit } from "../shared/read-stream.ts";
 
 export { decodeText, placeOf } from "../shared/text.ts";
 
@@ -21,7 +22,7 @@ export async function readLimited(
   try {
     for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
       size += chunk.length;
-      if (size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes} bytes`);
+      if (size > maxBytes) throw new Error(`it is ${overLimit(maxBytes)}`);
       chunks.push(chunk);
     }
   } catch (cause) {

@@ -8,5 +8,6 @@ export type { Appearance, DetailLevel } from "./poses/appearance.ts";
 export { entity } from "./poses/entity-nodes.ts";
 export { Pose } from "./poses/pose.ts";
 export type { Quality } from "./quality.ts";
+export type { FileSource, LoadOptions } from "./read-file.ts";
 export type { Runtime } from "./runtime.ts";
 export type { Frame, PickedEntity, RuntimeEvents } from "./runtime-types.ts";

@@ -1,6 +1,7 @@
 // Gives the frames of a profile the names and places that they have in the source.
 
 import { AnyMap, type TraceMap, traceSegment } from "@jridgewell/trace-mapping";
+import { fetchText } from "../fetch-text.ts";
 import type { CallFrame, CpuProfile } from "./cpu-profile.ts";
 
 export interface Script {
@@ -32,13 +33,10 @@ export function scriptFetcher(): ScriptLoader {
 }
 
 async function fetchScript(url: string): Promise<Script | undefined> {
-  const get = (from: string) => fetch(from, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
-  const response = await get(url);
-  const code = await response.text();
-  const link =
-    response.headers.get("SourceMap") ?? [...code.matchAll(/\/\/[#@] sourceMappingURL=(\S+)/g)].at(-1)?.[1];
+  const { text: code, headers } = await fetchText(url, FETCH_TIMEOUT_MS);
+  const link = headers.get("SourceMap") ?? [...code.matchAll(/\/\/[#@] sourceMappingURL=(\S+)/g)].at(-1)?.[1];
   if (link === undefined) return undefined;
-  return readScript(code, await (await get(new URL(link, url).href)).text());
+  return readScript(code, (await fetchText(new URL(link, url), FETCH_TIMEOUT_MS)).text);
 }
 
 export async function withSourceNames(profile: CpuProfile, load: ScriptLoader): Promise<CpuProfile> {

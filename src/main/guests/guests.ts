@@ -13,9 +13,10 @@ import { unpackError } from "../../shared/worker-contract.ts";
 import { EntityFeed, openFeed } from "../entity-feed.ts";
 import type { Appearance } from "../poses/appearance.ts";
 import { interpolated } from "../poses/motion.ts";
+import type { FileSource } from "../read-file.ts";
 import type { Runtime } from "../runtime.ts";
 import { type Guest, GuestProgram } from "./guest.ts";
-import { type LoadOptions, type ProgramSource, readProgramFile } from "./program-file.ts";
+import { type LoadProgramOptions, readProgramFile } from "./program-file.ts";
 import { Tickets } from "./tickets.ts";
 
 export interface GuestsOptions {
@@ -61,8 +62,8 @@ export class Guests extends EntityFeed<GuestEvents, Api, ScriptNotice> {
   readonly tickets = new Tickets();
   private lastNumber = 0;
 
-  /** Loads a static RV64 ELF file from an address, or takes its bytes. */
-  async load(source: ProgramSource, options: LoadOptions = {}): Promise<GuestProgram> {
+  /** Loads a static RV64 ELF file. */
+  async load(source: FileSource, options: LoadProgramOptions = {}): Promise<GuestProgram> {
     const number = this.nextNumber();
     await this.send("loadProgram", number, ...(await readProgramFile(source, options)));
     return new GuestProgram(this, number);

@@ -8,4 +8,4 @@ export type {
 } from "../../shared/guests/terms.ts";
 export type { Guest, GuestProgram } from "./guest.ts";
 export { type GuestEvents, type Guests, type GuestsOptions, openGuests } from "./guests.ts";
-export type { LoadOptions } from "./program-file.ts";
+export type { LoadProgramOptions } from "./program-file.ts";

@@ -1,6 +1,8 @@
-import { checkInteger, checkRange, SkeinError } from "../../shared/errors.ts";
+import { checkInteger, checkRange } from "../../shared/errors.ts";
 import type { ReplayStatus } from "../../shared/simulation/contract.ts";
+import { MAX_REPLAY_BYTES } from "../../shared/simulation/replay-file.ts";
 import { openFeed } from "../entity-feed.ts";
+import { type FileSource, type LoadOptions, readFile } from "../read-file.ts";
 import type { Runtime } from "../runtime.ts";
 import { type FeedEvents, type ModulePlace, SimulationFeed } from "./simulation-feed.ts";
 
@@ -10,13 +12,13 @@ const FASTEST = 100;
 /** Plays a replay file with the module that recorded it, and draws it. */
 export function openReplay<State = unknown>(
   runtime: Runtime,
-  file: Uint8Array | ArrayBuffer,
-  options: ModulePlace,
+  source: FileSource,
+  options: ModulePlace & LoadOptions,
 ): Promise<Replay<State>> {
   return openFeed(
     runtime,
     () => new Replay<State>(runtime),
-    (replay) => replay.open(file, options ?? {}),
+    (replay) => replay.open(source, options ?? {}),
   );
 }
 
@@ -33,14 +35,8 @@ export class Replay<State = unknown> extends SimulationFeed<ReplayStatus, FeedEv
   }
 
   /** @internal */
-  async open(file: Uint8Array | ArrayBuffer, options: ModulePlace): Promise<void> {
-    if (!(file instanceof Uint8Array || file instanceof ArrayBuffer))
-      throw new SkeinError(
-        "bad-argument",
-        "openReplay was not given a file's bytes.",
-        "Give a Uint8Array or an ArrayBuffer.",
-      );
-    const bytes = new Uint8Array(file instanceof ArrayBuffer ? file.slice() : file);
+  async open(source: FileSource, options: ModulePlace & LoadOptions): Promise<void> {
+    const { bytes } = await readFile(source, { noun: "replay", maxBytes: MAX_REPLAY_BYTES }, options);
     await this.startModule(options);
     const settings = {
       mode: "replay",

@@ -4,4 +4,3 @@ export type { InstanceOptions, ModelInstance } from "./instance.ts";
 export { type LoadModelOptions, loadModel } from "./load-model.ts";
 export type { Model } from "./model.ts";
 export type { ModelProgress } from "./progress.ts";
-export type { ModelSource } from "./read-source.ts";

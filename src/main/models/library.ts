@@ -1,11 +1,11 @@
 import { SkeinError } from "../../shared/errors.ts";
 import { Pacer } from "../pacer.ts";
+import { download, type Origin } from "../read-file.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Methods } from "../workers/start-worker.ts";
 import type { Asset } from "./asset.ts";
 import { type Importing, importFile } from "./import-file.ts";
 import type { ProgressListener } from "./progress.ts";
-import { type Origin, readSource } from "./read-source.ts";
 import { upload } from "./upload.ts";
 import { WorkerPool } from "./worker-pool.ts";
 
@@ -84,9 +84,10 @@ class Library {
 
   private async read(origin: Origin, tools: Tools, pacer: Pacer, report: ProgressListener): Promise<Asset> {
     let ownBytes = 0;
-    const file = await readSource(origin, pacer, (bytes, total) => {
+    const file = await download(origin, pacer.signal, (bytes, total) => {
       ownBytes = bytes;
       report("download", total > 0 ? bytes / total : 0, bytes);
+      return pacer.step();
     });
     report("parse", 0, ownBytes);
     const asset = await importFile(file, {

@@ -1,6 +1,8 @@
 import type { Object3D } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
+import { MAX_MODEL_BYTES } from "../../shared/models/contract.ts";
 import { Pacer, unlessAborted } from "../pacer.ts";
+import { cancelled, type FileSource, originOf } from "../read-file.ts";
 import type { Runtime } from "../runtime.ts";
 import { buildNodes } from "./build-nodes.ts";
 import type { Decoder, Importer } from "./importer.ts";
@@ -8,7 +10,6 @@ import { type InstanceOptions, overrideMaterials } from "./instance.ts";
 import { libraryOf, type Tools } from "./library.ts";
 import { Model } from "./model.ts";
 import { type ModelProgress, progressOf } from "./progress.ts";
-import { type ModelSource, originOf } from "./read-source.ts";
 import { warmUp } from "./warm-up.ts";
 
 export interface LoadModelOptions extends InstanceOptions {
@@ -29,11 +30,11 @@ export interface LoadModelOptions extends InstanceOptions {
  */
 export async function loadModel(
   runtime: Runtime,
-  source: ModelSource,
+  source: FileSource,
   options: LoadModelOptions,
 ): Promise<Model> {
   const tools = toolsOf(runtime, options);
-  const origin = originOf(source, options.name);
+  const origin = originOf(source, { noun: "model", maxBytes: MAX_MODEL_BYTES }, options.name);
   const library = libraryOf(runtime);
   const stop = new AbortController();
   let model: Model | undefined;
@@ -46,12 +47,7 @@ export async function loadModel(
     },
   });
   const { signal } = options;
-  const cancel = () => {
-    const problem = `Loading ${origin.name} was cancelled.`;
-    stop.abort(
-      new SkeinError("cancelled", problem, "Load it again if it is needed.", { cause: signal!.reason }),
-    );
-  };
+  const cancel = () => stop.abort(cancelled(origin.name, signal!));
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
 

@@ -1,11 +1,12 @@
 import { checkRange, SkeinError } from "../../shared/errors.ts";
 import type { MeshSummary, NavApi, NavNotice } from "../../shared/nav/nav-contract.ts";
+import { MAX_NAV_FILE_BYTES } from "../../shared/nav/nav-file.ts";
 import { openFeed } from "../entity-feed.ts";
+import { type FileSource, type LoadOptions, readFile } from "../read-file.ts";
 import type { Runtime } from "../runtime.ts";
 import { startWorker } from "../workers/start-worker.ts";
 import { NavLine } from "./nav-line.ts";
 import { NavMesh } from "./nav-mesh.ts";
-import { type NavSource, readNavSource } from "./read-nav-source.ts";
 
 export interface NavigationOptions {
   /** How often agents think and crowds move, from 10 to 120. Default 30. */
@@ -13,6 +14,8 @@ export interface NavigationOptions {
   /** Starts a worker of your own, whose file calls `serveNav`. */
   worker?(): Worker;
 }
+
+const NAV_FILE = { noun: "nav file", maxBytes: MAX_NAV_FILE_BYTES };
 
 const createNavWorker = () =>
   new Worker(new URL("../../workers/nav/entry.ts", import.meta.url), { type: "module", name: "nav" });
@@ -46,8 +49,8 @@ export class Navigation {
   }
 
   /** Loads a file that `skein bake` wrote. Load one for each size of agent. */
-  async load(source: NavSource): Promise<NavMesh> {
-    const { bytes, name } = await readNavSource(source);
+  async load(source: FileSource, options?: LoadOptions): Promise<NavMesh> {
+    const { bytes, name } = await readFile(source, NAV_FILE, options);
     const number = this.line.nextNumber();
     const summary = await this.line.worker.call("control", ["load", [number, bytes, name]], [bytes.buffer]);
     return new NavMesh(this, number, summary as MeshSummary);

@@ -4,5 +4,11 @@ export type { Executor, ExecutorEvents, ExecutorOptions, PlanAction } from "./ex
 export type { PlanAgent, PlanAgentOptions, PlanAgentStatus } from "./plan-agent.ts";
 export type { PlanDomain } from "./plan-domain.ts";
 export type { PlanStep } from "./plan-step.ts";
-export { openPlanner, type Planner, type PlannerOptions, type PlanSource } from "./planner.ts";
+export {
+  type LoadDomainOptions,
+  openPlanner,
+  type Planner,
+  type PlannerOptions,
+  type PlanSource,
+} from "./planner.ts";
 export { walk, walkInCrowd } from "./walking.ts";

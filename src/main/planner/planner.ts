@@ -1,7 +1,9 @@
-import { messageOf, SkeinError } from "../../shared/errors.ts";
+import { SkeinError } from "../../shared/errors.ts";
 import { PLANNING, type PlanFile } from "../../shared/planner/contract.ts";
-import { type PlanDocument, toPlanFile } from "../../shared/planner/files.ts";
+import { toPlanFile } from "../../shared/planner/files.ts";
+import { MAX_FILE_BYTES } from "../../shared/planner/terms.ts";
 import { openFeed } from "../entity-feed.ts";
+import { type FileSource, type LoadOptions, readFile } from "../read-file.ts";
 import type { Runtime } from "../runtime.ts";
 import { startWorker } from "../workers/start-worker.ts";
 import { PlanDomain } from "./plan-domain.ts";
@@ -12,8 +14,13 @@ export interface PlannerOptions {
   worker?(): Worker;
 }
 
-/** A file's address, its text (which starts with `{`), its bytes, or what it parses to. */
-export type PlanSource = URL | PlanDocument;
+/** A file, its text (which starts with `{`), or what it parses to. */
+export type PlanSource = FileSource | object;
+
+export interface LoadDomainOptions extends LoadOptions {
+  /** It is merged into the domain. */
+  problem?: PlanSource;
+}
 
 const createScriptWorker = () =>
   new Worker(new URL("../../workers/script/entry.ts", import.meta.url), { type: "module", name: "script" });
@@ -44,10 +51,10 @@ export class Planner {
     this.cleanups = [runtime.adopt(this)];
   }
 
-  /** Compiles a domain, or a species file, in the worker. A `problem` is merged into it. */
-  async load(source: PlanSource, { problem }: { problem?: PlanSource } = {}): Promise<PlanDomain> {
-    const reading = [readSource(source, "The domain")];
-    if (problem !== undefined) reading.push(readSource(problem, "The problem"));
+  /** Compiles a domain, or a species file, in the worker. */
+  async load(source: PlanSource, { problem, signal }: LoadDomainOptions = {}): Promise<PlanDomain> {
+    const reading = [readSource(source, "domain", signal)];
+    if (problem !== undefined) reading.push(readSource(problem, "problem", signal));
     const files = await Promise.all(reading);
     const number = this.line.nextId();
     return new PlanDomain(this, number, await this.line.worker.call("loadDomain", [number, files]));
@@ -83,15 +90,16 @@ export class Planner {
   }
 }
 
-async function readSource(source: PlanSource, name: string): Promise<PlanFile> {
-  const isAddress = source instanceof URL || (typeof source === "string" && !/^\s*\{|\n/.test(source));
-  if (!isAddress) return toPlanFile(source, name);
-  try {
-    const response = await fetch(source);
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    return { name: `${source}`, content: new Uint8Array(await response.arrayBuffer()) };
-  } catch (cause) {
-    const problem = `${source} cannot be fetched: ${messageOf(cause)}.`;
-    throw new SkeinError("bad-file", problem, "Check the address of the file.", { cause });
-  }
+async function readSource(source: PlanSource, noun: string, signal?: AbortSignal): Promise<PlanFile> {
+  const isFile =
+    typeof source === "string"
+      ? !/^\s*\{|\n/.test(source)
+      : [URL, Blob, ArrayBuffer, Uint8Array].some((type) => source instanceof type);
+  if (!isFile) return toPlanFile(source, `The ${noun}`);
+  const { name, bytes } = await readFile(
+    source as FileSource,
+    { noun, maxBytes: MAX_FILE_BYTES },
+    { signal },
+  );
+  return { name, content: bytes };
 }

@@ -1,12 +1,13 @@
-import { decodeCapture } from "../../shared/capture/capture-file.ts";
+import { decodeCapture, MAX_CAPTURE_BYTES } from "../../shared/capture/capture-file.ts";
 import { needsOwnWorker, type RerunReport, type RerunResult } from "../../shared/capture/rerun.ts";
 import { HUNG_SECONDS, unlessHung } from "../../shared/capture/unless-hung.ts";
 import { type CallResult, unwrapResult } from "../../shared/worker-contract.ts";
+import { type FileSource, type LoadOptions, readFile } from "../read-file.ts";
 import { startWorker } from "../workers/start-worker.ts";
 import { rerunMain } from "./main-rerun.ts";
 import { STOCK_WORKERS } from "./rerun-workers.ts";
 
-export interface RerunOptions {
+export interface RerunOptions extends LoadOptions {
   /** Starts the worker, where it was one of your own. It may be a changed one, to compare the two. */
   worker?: () => Worker;
   /** Default false: as fast as it goes. */
@@ -18,8 +19,9 @@ export interface RerunOptions {
 }
 
 /** Runs one thread again from its capture, with no server and no other thread. */
-export async function rerunCapture(bytes: Uint8Array, options: RerunOptions = {}): Promise<RerunResult> {
-  const { header, frames, flaw } = decodeCapture(bytes);
+export async function rerunCapture(source: FileSource, options: RerunOptions = {}): Promise<RerunResult> {
+  const file = await readFile(source, { noun: "capture", maxBytes: MAX_CAPTURE_BYTES }, options);
+  const { header, frames, flaw } = decodeCapture(file.bytes, file.name);
   const { thread: name, start, stock = "" } = header;
   const { realTime = false, timeoutSeconds = HUNG_SECONDS, canvas } = options;
   const known = { thread: name, start, flaw };

@@ -2,6 +2,7 @@ import { wrap } from "comlink";
 import { messageOf, SkeinError } from "../../shared/errors.ts";
 import type { ImporterApi, ImportNews, ModelFacts } from "../../shared/models/contract.ts";
 import type { Part } from "../../shared/models/parts.ts";
+import { concat } from "../../shared/parts.ts";
 import type { Format, Job, Parsed } from "./format.ts";
 import { boundsOf, countTriangles } from "./measure.ts";
 import { packModel } from "./pack-model.ts";
@@ -21,7 +22,7 @@ export function importerOf(format: Format): ImporterApi<MessagePort> {
   return {
     open({ name, base, chunks }, available) {
       try {
-        const { decoders, parse } = format.open(joined(chunks), name, available);
+        const { decoders, parse } = format.open(concat(chunks), name, available);
         opened = { name, base, parse };
         return decoders;
       } catch (cause) {
@@ -58,16 +59,6 @@ export function importerOf(format: Format): ImporterApi<MessagePort> {
       return unsent !== undefined;
     },
   };
-}
-
-function joined(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, at);
-    at += chunk.length;
-  }
-  return bytes;
 }
 
 /** three.js's loaders tell only the console what they have left out. */

@@ -1,9 +1,14 @@
 import { messageOf } from "../../shared/errors.ts";
+import { MAX_MODEL_BYTES } from "../../shared/models/contract.ts";
 import { headOf, WEB_PAGE } from "../../shared/models/recognise.ts";
+import { concat } from "../../shared/parts.ts";
+import { overLimit, readChunks } from "../../shared/read-stream.ts";
 
 /** Fetches the buffers and textures that a model names. */
 export class SideFiles {
   private readonly progress = { filesRead: 0, files: 0, bytes: 0 };
+  /** Also of those still on their way, or given up. */
+  private received = 0;
 
   constructor(
     private readonly base: string,
@@ -16,7 +21,7 @@ export class SideFiles {
     this.progress.files++;
     try {
       for (const address of new Set(paths.flatMap(spellingsOf))) {
-        const bytes = await fetchBytes(address, this.base).catch((fault) => void faults.push(fault));
+        const bytes = await this.fetch(address).catch((fault) => void faults.push(fault));
         if (bytes === undefined) continue;
         if (!isEmbedded(address)) this.progress.bytes += bytes.length;
         return bytes;
@@ -26,6 +31,33 @@ export class SideFiles {
       this.progress.filesRead++;
       this.onProgress(this.progress);
     }
+  }
+
+  private async fetch(address: string): Promise<Uint8Array<ArrayBuffer>> {
+    this.count(0);
+    const { ok, status, body } = await fetch(new URL(address, this.base)).catch((cause) => {
+      throw new Error(
+        isEmbedded(address) ? "its data is damaged" : `the request failed: ${messageOf(cause)}`,
+      );
+    });
+    if (!ok) {
+      void body?.cancel();
+      throw new Error(status === 404 ? "it is not there" : `the server answered ${status}`);
+    }
+    let counted = 0;
+    const chunks = await readChunks(body ?? new Blob().stream(), (size) => {
+      this.count(size - counted);
+      counted = size;
+    });
+    const bytes = concat(chunks);
+    if (WEB_PAGE.test(headOf(bytes))) throw new Error("the server sent an HTML page in its place");
+    return bytes;
+  }
+
+  private count(bytes: number): void {
+    this.received += bytes;
+    if (this.received > MAX_MODEL_BYTES)
+      throw new Error(`the files that the model names are together ${overLimit(MAX_MODEL_BYTES)}`);
   }
 }
 
@@ -38,17 +70,4 @@ function spellingsOf(path: string): string[] {
   // One on its author's disk can only be looked for beside the model.
   const near = /^([a-z]:|file:|\/\/)/i.test(slashed) ? slashed.split("/").at(-1)! : slashed;
   return [near, near.replace(/[%#?]/g, encodeURIComponent)];
-}
-
-async function fetchBytes(address: string, base: string): Promise<Uint8Array<ArrayBuffer>> {
-  const response = await fetch(new URL(address, base)).catch((cause) => {
-    throw new Error(isEmbedded(address) ? "its data is damaged" : `the request failed: ${messageOf(cause)}`);
-  });
-  if (!response.ok) {
-    void response.body?.cancel();
-    throw new Error(response.status === 404 ? "it is not there" : `the server answered ${response.status}`);
-  }
-  const bytes = new Uint8Array(await response.arrayBuffer());
-  if (WEB_PAGE.test(headOf(bytes))) throw new Error("the server sent an HTML page in its place");
-  return bytes;
 }

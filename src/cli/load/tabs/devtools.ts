@@ -4,6 +4,7 @@
 import { EventEmitter, once } from "node:events";
 import type { Browser, CDPSession } from "playwright-core";
 import { WebSocket } from "ws";
+import { fetchText } from "../../fetch-text.ts";
 import { Calls } from "../calls.ts";
 
 const CONNECT_MS = 15_000;
@@ -56,10 +57,8 @@ export async function lineThrough(browser: Browser): Promise<BrowserLine> {
 /** To a Playwright server, or to a browser's own DevTools endpoint. */
 export async function connectTo(endpoint: string): Promise<BrowserLine> {
   if (endpoint.startsWith("http")) {
-    const response = await fetch(new URL("/json/version", endpoint), {
-      signal: AbortSignal.timeout(CONNECT_MS),
-    });
-    return openSocket(((await response.json()) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl);
+    const { text } = await fetchText(new URL("/json/version", endpoint), CONNECT_MS);
+    return openSocket((JSON.parse(text) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl);
   }
   if (new URL(endpoint).pathname.includes("/devtools/")) return openSocket(endpoint);
   const { chromium } = await import("playwright-core");

@@ -1,4 +1,5 @@
 import type { Trend } from "../../../shared/load/metrics.ts";
+import { fetchText } from "../../fetch-text.ts";
 import { Rate, unhurried } from "../fleet.ts";
 import type { Recorder } from "../recorder.ts";
 
@@ -69,9 +70,7 @@ class WatchedServer {
 }
 
 async function scrape(url: string): Promise<Series | undefined> {
-  const text = await fetch(url, { signal: AbortSignal.timeout(ANSWER_MS) })
-    .then((response) => response.text())
-    .catch(() => "");
+  const { text } = await fetchText(url, ANSWER_MS).catch(() => ({ text: "" }));
   const lines = text.matchAll(/^([a-z_]+(?:\{.*\})?) (\S+)/gm);
   const series: Series = new Map(Array.from(lines, ([, name, value]) => [name!, Number(value)]));
   return series.has("skein_tick_seconds_count") ? series : undefined;

@@ -1,6 +1,7 @@
 import { SkeinError } from "../../../shared/errors.ts";
 import type { Shard } from "../../../shared/zone-terms.ts";
 import { findEntry } from "../../dev/entry.ts";
+import { fetchText } from "../../fetch-text.ts";
 import type { LoadRequest, Plan } from "../plan.ts";
 import { startOwnTarget } from "./own-target.ts";
 
@@ -83,8 +84,8 @@ async function servesHtml(url: string): Promise<boolean> {
 async function locate(url: string): Promise<URL | undefined> {
   if (!SHARDS.test(new URL(url).pathname)) return new URL(url);
   try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(LOOK_MS) });
-    const list = (await response.json()) as Shard[] | { data: { shards: Shard[] } };
+    const { text } = await fetchText(url, LOOK_MS);
+    const list = JSON.parse(text) as Shard[] | { data: { shards: Shard[] } };
     const [shard] = Array.isArray(list) ? list : list.data.shards;
     return new URL(shard!.websocket ?? `https://${shard!.address}:${shard!.port}${shard!.path ?? ""}`, url);
   } catch {
