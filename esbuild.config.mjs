@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { importSource } from "./scripts/import-source.mjs";
+import { withLibrarySources } from "./scripts/library-sources.mjs";
 import { addWorkerStarters } from "./scripts/worker-starters.mjs";
 
 process.chdir(dirname(fileURLToPath(import.meta.url)));
@@ -34,6 +35,14 @@ const embeddedDecoders = {
   },
 };
 
+/** Megabytes of WebAssembly, which the package's dependencies already hold. A user's bundler takes them from there. */
+const enginesLeftOut = {
+  name: "engines-left-out",
+  setup(build) {
+    build.onResolve({ filter: /^@(dimforge|recast-navigation)\// }, () => ({ external: true }));
+  },
+};
+
 const browser = {
   entry: {
     ...exportedFrom("main", "workers", "shared"),
@@ -45,8 +54,9 @@ const browser = {
     "model-viewer": "src/main/viewer/model-page.ts",
     "stream-viewer": "src/main/viewer/stream-page.ts",
   },
-  external: ["three", "@dimforge/*"],
-  plugins: [embeddedDecoders],
+  external: ["three"],
+  plugins: [embeddedDecoders, enginesLeftOut],
+  sourcesContent: false,
   splitting: true,
   // Beside the entries, because workers are found relative to the file that starts them.
   chunkNames: "shared-[hash]",
@@ -81,8 +91,8 @@ async function bundleForBrowser() {
 }
 
 async function bundleForServer(options) {
-  const common = { bundle: true, format: "esm", sourcemap: true, outdir: "dist", write: false };
-  return (await build({ ...common, ...options, logLevel: "warning" })).outputFiles;
+  const common = { bundle: true, format: "esm", sourcemap: true, sourcesContent: false, outdir: "dist" };
+  return (await build({ ...common, ...options, write: false, logLevel: "warning" })).outputFiles;
 }
 
 /** Touches only what changed, so that a program running from dist/ is not disturbed. */
@@ -101,7 +111,7 @@ async function updateDist(outputs) {
 
 try {
   const outputs = await Promise.all([bundleForBrowser(), ...[node, deno, probe].map(bundleForServer)]);
-  await updateDist(outputs.flat());
+  await updateDist(outputs.flat().map(withLibrarySources));
 } catch (error) {
   console.error(error.message);
   process.exit(1);

@@ -2,7 +2,9 @@
 // leaves the file behind. So dist/ starts each worker through "#workers/NAME.js", which package.json's `imports`
 // resolves to a starter by file for those that follow, and to one that carries the worker's code for all others.
 
-import { transform } from "esbuild";
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { build } from "esbuild";
 
 const WORKER_START = /new Worker\(new URL\("\.\/([\w-]+)\.worker\.js", import\.meta\.url\),\s*/g;
 
@@ -47,11 +49,27 @@ export async function addWorkerStarters({ files, workers }) {
   }
 
   write("workers/carried/start.js", START_CARRIED);
-  for (const path of workers.keys()) {
-    const name = path.replace(".worker.js", "");
-    const { code } = await transform(textOf(path), { minify: true, format: "esm" });
-    write(`workers/by-file/${name}.js`, byFile(name));
-    write(`workers/carried/${name}.js`, carried(name));
-    write(`workers/carried/${name}.code.js`, `export default ${JSON.stringify(code)};\n`);
-  }
+  await Promise.all(
+    [...workers.keys()].map(async (path) => {
+      const name = path.replace(".worker.js", "");
+      const codePath = `workers/carried/${name}.code.js`;
+      write(`workers/by-file/${name}.js`, byFile(name));
+      write(`workers/carried/${name}.js`, carried(name));
+      files.set(codePath, await carriedCode(textOf(path), `dist/${codePath}`));
+    }),
+  );
+}
+
+/** A module whose default is the worker with all that it imports, as text. The last build's serves if nothing changed. */
+async function carriedCode(contents, lastPath) {
+  const recipe = await Promise.all(
+    ["package-lock.json", new URL(import.meta.url)].map((path) => readFile(path)),
+  );
+  const stamp = `// ${createHash("sha1").update(contents).update(Buffer.concat(recipe)).digest("hex")}\n`;
+  const last = await readFile(lastPath).catch(() => null);
+  if (last?.subarray(-stamp.length).toString() === stamp) return last;
+
+  const stdin = { contents, resolveDir: "." };
+  const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: "esm", write: false });
+  return Buffer.from(`export default ${JSON.stringify(outputFiles[0].text)};\n${stamp}`);
 }

@@ -15,7 +15,7 @@ const HEAVY_PARTS = {
   meshopt: /meshopt_decoder/,
   ktx2: /KTX2Loader/,
   rapier: /workers\/physics\/core\/rapier\//,
-  detour: /@recast-navigation/,
+  detour: /workers\/nav\/core\//,
   baker: /cli\/bake\//,
   planner: /script\/core\/planner\//,
   sandbox: /script\/core\/(riscv|guests)\//,

@@ -58,9 +58,10 @@ export async function bundlePage({ entry, plugins = [], ...options }: BundleOpti
   const workers = new Map<string, Metafile>();
   // A worker may start workers of its own, and one whose start was shaken out is left out.
   const isDue = ([, name]: [string, string]) => !workers.has(name) && isNamedIn(files, `./${name}`);
-  for (let due = [...workerFiles].find(isDue); due; due = [...workerFiles].find(isDue)) {
-    const [source, name] = due;
-    workers.set(name, await run({ [stemOf(name)]: source }, { splitting: false, external: [], banner: {} }));
+  for (let due = [...workerFiles].filter(isDue); due.length > 0; due = [...workerFiles].filter(isDue)) {
+    const alone = { splitting: false, external: [], banner: {} };
+    const built = await Promise.all(due.map(([source, name]) => run({ [stemOf(name)]: source }, alone)));
+    for (const [at, [, name]] of due.entries()) workers.set(name, built[at]!);
   }
   return { files, metafile, workers, warnings };
 }

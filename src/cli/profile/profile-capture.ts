@@ -51,7 +51,7 @@ async function inNode(
 ): Promise<Recording> {
   const trace = allocateTraceRing(AGENT_RING_ENTRIES);
   const { result, cpuProfile, script } = await rerunInNode(capture, { worker, realTime, trace, stop });
-  const mapped = script.sourceMap === undefined ? undefined : readScript(script.code, script.sourceMap);
+  const mapped = readScript(script.code, script.sourceMap);
   const profile = await withSourceNames(cpuProfile as CpuProfile, async (url) =>
     url === script.url ? mapped : undefined,
   );

@@ -1,6 +1,7 @@
 // Reruns a browser worker's own bundle on a thread of Node's.
 
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { readdirSync } from "node:fs";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -19,16 +20,6 @@ import {
 } from "../../shared/worker-contract.ts";
 import { bundlePage } from "../bundler/bundle.ts";
 
-const STOCK_WORKERS = [
-  "net",
-  "relay",
-  "stream",
-  "nav",
-  "script",
-  "guests",
-  "rapier-simd",
-  "rapier-deterministic",
-];
 const START_TIMEOUT_MS = 60_000;
 
 export interface NodeRerunOptions {
@@ -48,7 +39,7 @@ export interface NodeRerun {
   /** As V8's `Profiler.stop` gives it. */
   cpuProfile: object;
   /** The script that its frames name. */
-  script: { url: string; code: string; sourceMap: string | undefined };
+  script: { url: string; code: string; sourceMap: string };
 }
 
 export async function rerunInNode(
@@ -75,16 +66,16 @@ export async function rerunInNode(
 }
 
 async function bundleOf(stock: string | undefined, thread: string, entry: string | undefined) {
-  if (entry !== undefined) {
-    const { files } = await bundlePage({ entry: { worker: resolve(entry) } });
-    return { code: files.get("worker.js")!, sourceMap: Buffer.from(files.get("worker.js.map")!).toString() };
-  }
-  if (stock === undefined || !STOCK_WORKERS.includes(stock)) throw needsOwnWorker(thread, "--worker");
-  const path = packageFile(`dist/${stock}.worker.js`);
-  return {
-    code: await readFile(path),
-    sourceMap: await readFile(`${path}.map`, "utf8").catch(() => undefined),
-  };
+  const worker = entry === undefined ? stockWorker(stock) : resolve(entry);
+  if (worker === undefined) throw needsOwnWorker(thread, "--worker");
+  const { files } = await bundlePage({ entry: { worker } });
+  return { code: files.get("worker.js")!, sourceMap: Buffer.from(files.get("worker.js.map")!).toString() };
+}
+
+/** The name comes from a file, so it is looked for among those of dist/, and never made into a path unseen. */
+function stockWorker(name: string | undefined): string | undefined {
+  const file = `${name}.worker.js`;
+  return readdirSync(packageFile("dist")).includes(file) ? packageFile(`dist/${file}`) : undefined;
 }
 
 async function runThread(
