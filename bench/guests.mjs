@@ -42,7 +42,7 @@ function choosing(kind, rounds) {
 
 function runInNode(kind, rounds, translateAfter) {
   const start = performance.now();
-  const guest = readProgram(ELF).spawn({ instructionLimit: 1e12, translateAfter });
+  const guest = readProgram(ELF).spawn({ maxInstructions: 1e12, translateAfter });
   const sum = BigInt(guest.call("work", kind, rounds));
   const ms = performance.now() - start;
   const { instructions } = guest;

@@ -27,7 +27,7 @@ globalThis.bench = {
     // The walkers' rings give each about 6 m².
     addStage(4 + Math.sqrt(2 * count));
     zone = await connectZone(runtime, url);
-    avatars = drawAvatars(runtime, zone);
+    avatars = drawAvatars(zone);
     for (const end = performance.now() + LONGEST_FILL_MS; avatars.count < count; ) {
       if (performance.now() > end) throw new Error(`Only ${avatars.count} of ${count} avatars arrived.`);
       runtime.update(await nextFrame());

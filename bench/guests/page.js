@@ -22,7 +22,7 @@ globalThis.bench = {
   async timeWork(kind, rounds) {
     const program = await guests.load("/work.elf");
     const guest = await program.spawn({
-      instructionLimit: 1e12,
+      maxInstructions: 1e12,
       properties: { position: { x: 1, y: 0, z: 0 } },
     });
     const start = performance.now();

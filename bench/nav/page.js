@@ -71,7 +71,7 @@ globalThis.bench = {
 
   /** Each agent patrols between two random points of the whole town. */
   async runCrowd({ count, stepsPerSecond, seconds, toggles }) {
-    const navigation = await openNavigation(runtime, { stepsPerSecond });
+    const navigation = await openNavigation(runtime, { stepSeconds: 1 / stepsPerSecond });
     const mesh = await navigation.load(town);
     const crowd = await mesh.createCrowd({ maxAgents: count, radius: 0.3, speed: 2 });
     crowd.draw(0, { geometry: new THREE.TetrahedronGeometry(0.5), material: new THREE.MeshBasicMaterial() });

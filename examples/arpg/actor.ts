@@ -65,7 +65,7 @@ export class Actor {
 
   /** Plays a clip instead of standing or running, for that long. */
   perform(clip: string, seconds: number, loop = false): void {
-    this.animator.play(clip, { loop, fade: 0.08 });
+    this.animator.play(clip, { loop, fadeSeconds: 0.08 });
     this.busyUntil = this.world.clock.now + seconds;
   }
 

@@ -50,7 +50,7 @@ export class Horde {
     });
     const once = ["rise", "claw", "die"];
     const looks = await Promise.all(
-      [false, true].map((isBrute) => bakeAnimations(ghoul(isBrute), { once, fade: 0.12 })),
+      [false, true].map((isBrute) => bakeAnimations(ghoul(isBrute), { once, fadeSeconds: 0.12 })),
     );
     for (const [breed, look] of looks.entries()) crowd.draw(breed, look);
     return new Horde(world, hero, crowd, looks, size);

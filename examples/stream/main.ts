@@ -13,7 +13,7 @@ const runtime = await createRuntime({
 });
 runtime.renderer.toneMapping = ACESFilmicToneMapping;
 runtime.scene.background = new Color(0x0c1024);
-const stream = await connectStream(runtime, `ws://127.0.0.1:${query.get("port") ?? 17600}`);
+const stream = await connectStream(runtime, `ws://127.0.0.1:${query.get("port") ?? 17700}`);
 runtime.start();
 if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtime);
 

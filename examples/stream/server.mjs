@@ -5,7 +5,7 @@ import { importSource } from "../../scripts/import-source.mjs";
 
 const { Pond, Visitor } = await importSource("examples/stream/world/index.ts");
 
-const streamer = await startStreamer({ port: Number(process.env.STREAM_PORT ?? 17600) }).catch((error) => {
+const streamer = await startStreamer({ port: Number(process.env.STREAM_PORT ?? 17700) }).catch((error) => {
   console.error(
     `error: ${error.problem} Stop what has it, or set STREAM_PORT and open the page with ?port=.`,
   );

@@ -27,7 +27,7 @@ const zone = await connectZone(runtime, query.get("zone") ?? "/shards", {
 
 addSea(runtime);
 addCreatures(zone);
-const avatars = drawAvatars(runtime, zone);
+const avatars = drawAvatars(zone);
 const xr = addVr(runtime, zone);
 addCameras(runtime, zone, xr);
 addPanel(runtime, zone);

@@ -10,7 +10,7 @@ import {
   MAX_TOLERANCE,
   MIN_BYTES_PER_SECOND,
   MIN_TOLERANCE,
-  type ZoneOptions,
+  type ZoneServerOptions,
 } from "../server/zone/options.ts";
 import { MAX_ENTITIES } from "../server/zone/source.ts";
 import { messageOf } from "../shared/errors.ts";
@@ -105,7 +105,7 @@ export function fromEndpointFlags(flags: EndpointFlags): EndpointOptions {
   return { seed, host, webtransport, token, maxClients, link: isSimulated ? link : undefined };
 }
 
-export function fromZoneFlags(flags: ZoneFlags): ZoneOptions {
+export function fromZoneFlags(flags: ZoneFlags): ZoneServerOptions {
   const { entities, avatars, dialect, tolerance, budget } = flags;
   return {
     ...fromEndpointFlags(flags),

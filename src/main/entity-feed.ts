@@ -16,7 +16,7 @@ export abstract class EntityFeed<Events, Api extends Methods<Api>, Notice> exten
   /** @internal Undefined once disposed. */
   protected cleanups: (() => void)[] | undefined;
   /** @internal */
-  protected readonly runtime: Runtime;
+  readonly runtime: Runtime;
 
   /** @internal */
   constructor(runtime: Runtime, rule: MotionRule) {

@@ -1,4 +1,5 @@
 export { type ErrorCode, SkeinError } from "../shared/errors.ts";
+export type { Quat, RotationLike, Triple, Vec3, VectorLike } from "../shared/vectors.ts";
 export { createRuntime, type RuntimeOptions } from "./create-runtime.ts";
 export type { RuntimeStats } from "./frame-meter.ts";
 export type { View } from "./frozen-view.ts";
@@ -10,4 +11,4 @@ export { Pose } from "./poses/pose.ts";
 export type { Quality } from "./quality.ts";
 export type { FileSource, LoadOptions } from "./read-file.ts";
 export type { Runtime } from "./runtime.ts";
-export type { Frame, PickedEntity, RuntimeEvents } from "./runtime-types.ts";
+export type { Frame, PickedEntity, PoseSource, RuntimeEvents } from "./runtime-types.ts";

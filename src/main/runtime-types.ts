@@ -4,6 +4,7 @@ import type { View } from "./frozen-view.ts";
 import type { Gpu } from "./gpu/gpu.ts";
 import type { ViewportSize } from "./gpu/viewport.ts";
 import type { Notices } from "./notices.ts";
+import type { Pose } from "./poses/pose.ts";
 import type { QualityGovernor } from "./quality.ts";
 
 /** The same object on every frame: copy what you keep. */
@@ -29,11 +30,20 @@ export interface RuntimeEvents {
   error: SkeinError;
 }
 
+/** Whatever has entities: a zone, a channel, a physics world, a game, a crowd, guests or avatars. */
+export interface PoseSource {
+  /** How many entities are live. */
+  readonly count: number;
+  /** Reads one entity from shared memory, at once. Null if it is not live. */
+  pose(id: number, out?: Pose): Pose | null;
+}
+
+/** An entity that is drawn under a point. */
 export interface PickedEntity {
   id: number;
   class: number;
   /** What the entity belongs to, such as a `Zone`. */
-  source: object;
+  source: PoseSource;
 }
 
 /** @internal What the runtime needs to know while it draws for a headset. */

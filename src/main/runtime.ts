@@ -9,7 +9,7 @@ import {
 } from "three/webgpu";
 import { SkeinError } from "../shared/errors.ts";
 import { Span } from "../shared/trace/tracer.ts";
-import type { Vec3 } from "../shared/vectors.ts";
+import { asVec3, type VectorLike } from "../shared/vectors.ts";
 import { defaultCamera, defaultScene, lightIfUnlit } from "./default-stage.ts";
 import { Emitter } from "./emitter.ts";
 import { FrameMeter, type RuntimeStats } from "./frame-meter.ts";
@@ -21,7 +21,7 @@ import { Picker } from "./poses/picker.ts";
 import { PoseLayer } from "./poses/pose-layer.ts";
 import { probe } from "./probe.ts";
 import { QUALITIES, type Quality } from "./quality.ts";
-import type { Headset, PickedEntity, RuntimeEvents, RuntimeParts } from "./runtime-types.ts";
+import type { Headset, PickedEntity, PoseSource, RuntimeEvents, RuntimeParts } from "./runtime-types.ts";
 
 export type { Frame } from "./runtime-types.ts";
 
@@ -31,6 +31,8 @@ const FRAME = new Span("frame");
 const LISTENERS = new Span("listeners");
 const DRAIN = new Span("drain");
 const RENDER = new Span("render");
+
+const listed = new Vector3();
 
 /** Draws a three.js scene together with the entities that workers produce. Made by `createRuntime`. */
 export class Runtime extends Emitter<RuntimeEvents> {
@@ -55,7 +57,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
   readonly viewpoint = new Vector3();
   private readonly frozen = new FrozenView();
   private readonly features = new Set<{ dispose(): void }>();
-  private readonly layerOwners = new WeakMap<PoseLayer, object>();
+  private readonly layerOwners = new WeakMap<PoseLayer, PoseSource>();
   private readonly reported = new Map<unknown, string>();
   /** @internal */
   layers: readonly PoseLayer[] = [];
@@ -165,9 +167,9 @@ export class Runtime extends Emitter<RuntimeEvents> {
    * Makes `world` the scene's (0, 0, 0), keeping the camera where it is in the world. Entities are placed
    * exactly at any distance without this; lights, shadows and your own objects need it beyond about 10 km.
    */
-  setOrigin(world: Vec3): void {
-    const shift = new Vector3().subVectors(this.origin, world);
-    this.origin.copy(world);
+  setOrigin(world: VectorLike): void {
+    const shift = this.origin.clone();
+    shift.sub(this.origin.copy(asVec3(world)));
     if (this.camera.parent === null || this.camera.parent === this.scene) this.camera.position.add(shift);
     this.emit("origin", shift);
   }
@@ -183,8 +185,8 @@ export class Runtime extends Emitter<RuntimeEvents> {
   }
 
   /** In CSS pixels from the canvas's top left, which may lie outside it. Null behind the camera. */
-  projectWorldToScreen(point: Vec3, out: Vector2 = new Vector2()): Vector2 | null {
-    return this.frozenView.toScreen(point, out);
+  projectWorldToScreen(point: VectorLike, out: Vector2 = new Vector2()): Vector2 | null {
+    return this.frozenView.toScreen(asVec3(point, listed), out);
   }
 
   /** The entity drawn at or within a few pixels of (x, y), in CSS pixels from the canvas's top left. */
@@ -236,7 +238,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
   }
 
   /** @internal */
-  addLayer(rule: MotionRule, owner: object): PoseLayer {
+  addLayer(rule: MotionRule, owner: PoseSource): PoseLayer {
     const layer = new PoseLayer(this.renderer, rule, (error) => this.report(error));
     this.layers = [...this.layers, layer];
     this.layerOwners.set(layer, owner);

@@ -1,12 +1,14 @@
 export { type ErrorCode, SkeinError } from "../shared/errors.ts";
 export { type BoneName, boneRotation, boneTriplet, HUMANOID_BONES } from "../shared/humanoid/bones.ts";
 export type { Movement, PlayerBody, PlayerInput } from "../shared/movement.ts";
+export type { Quat, Vec3 } from "../shared/vectors.ts";
 export type { EntityState } from "../shared/wire/encode.ts";
 export type { DialectName, PlayerCommand, Shard, Tracking } from "../shared/zone-terms.ts";
 export type { AvatarSource, AvatarState } from "./avatars/source.ts";
-export type { Player } from "./players/player.ts";
+export type { ZonePlayer } from "./players/player.ts";
 export { type Relay, type RelayOptions, startRelay } from "./relay/relay.ts";
+export type { RoomSummary } from "./relay/service.ts";
 export type { LinkConditions } from "./zone/link-simulator.ts";
-export type { ZoneOptions } from "./zone/options.ts";
+export type { ZoneServerOptions } from "./zone/options.ts";
 export type { EntitySource } from "./zone/source.ts";
-export { startZone, type Zone } from "./zone/zone.ts";
+export { startZone, type ZoneServer } from "./zone/zone.ts";

@@ -1,11 +1,6 @@
 // What the page and the script worker agree on, whatever that worker runs.
 
 export interface ScriptApi {
-  /** Throws unless the worker has this service. */
+  /** Throws unless this worker's file calls the function of that name. */
   need(service: string): void;
-}
-
-export interface ScriptNotice<News = unknown> {
-  service: string;
-  news: News;
 }

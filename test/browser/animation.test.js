@@ -23,7 +23,7 @@ describe.each(BACKENDS)("an animated crowd on %s", (backend) => {
   }
 
   test("gives each entity its own clip, phase and speed, and fades between clips", async () => {
-    const { runtime, arms, put, shoot, layer } = await setUp(makeArm(), { once: ["fall"], fade: 1 });
+    const { runtime, arms, put, shoot, layer } = await setUp(makeArm(), { once: ["fall"], fadeSeconds: 1 });
     const waving = arms.play("wave", { at: 1000 });
     put(1, { x: -6, y: 3 }).setData(waving);
     put(2, { x: 6, y: 3 }).setData(arms.play("wave", { at: 1000, phase: 0.5 }));

@@ -74,7 +74,7 @@ test("a program is loaded by its address, and checked against its hash", async (
   const guests = await open();
   const digest = await crypto.subtle.digest("SHA-256", await (await fetch(EEL)).arrayBuffer());
   const sha256 = Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
-  expect((await (await guests.load(EEL, { sha256 })).spawn(HEAD)).fault).toBeUndefined();
+  expect((await (await guests.load(EEL, { sha256 })).spawn(HEAD)).fault).toBeNull();
   await expect(guests.load(EEL, { sha256: "0".repeat(64) })).rejects.toThrow(`has the SHA-256 ${sha256}`);
   await expect(guests.load(import.meta.url)).rejects.toThrow("is not an ELF file");
   await expect(guests.load("/no/such.elf")).rejects.toMatchObject({ code: "fetch-failed" });
@@ -88,7 +88,7 @@ test("guests steer their entities while another loops for ever and a third fault
   const [head, ring, spinner, crasher] = await Promise.all([
     eel.spawn(HEAD),
     eel.spawn(RING),
-    tricks.spawn({ instructionLimit: 1e15 }),
+    tricks.spawn({ maxInstructions: 1e15 }),
     tricks.spawn(),
   ]);
   const [spinning, sound] = [spinner.call("spin").catch((error) => error.code), await crasher.snapshot()];
@@ -98,7 +98,7 @@ test("guests steer their entities while another loops for ever and a third fault
   await untilMoved(guests, ring);
   expect(placeOf(guests, ring).distanceTo(placeOf(guests, head))).toBeCloseTo(0.62, 1);
   await crasher.restore(sound);
-  expect([await crasher.call("say"), crasher.fault]).toEqual([null, undefined]);
+  expect([await crasher.call("say"), crasher.fault]).toEqual([null, null]);
   await crasher.set({ position: { x: 1, y: 2, z: 3 } });
   await expect.poll(() => placeOf(guests, crasher).toArray()).toEqual([1, 2, 3]);
 
@@ -154,9 +154,9 @@ test.each(["start-up", "snapshot"])("the guests' worker is rerun alone from its 
     tricks.spawn(),
     eel.spawn(HEAD),
     eel.spawn(RING),
-    tricks.spawn({ instructionLimit: 3e8 }),
+    tricks.spawn({ maxInstructions: 3e8 }),
   ]);
-  gone.remove();
+  gone.dispose();
   guests.on("fault", () => {});
   const spinning = spinner.call("spin").catch((error) => error.code);
   capture ??= captureThread("guests");

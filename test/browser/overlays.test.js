@@ -118,7 +118,7 @@ test("a label follows an object, hides with it, and shows text as text", async (
   canvas.style.marginLeft = "60px";
   await expect.poll(seen).toEqual({ x: 4, y: 3 });
   expect(() => labels.add({ id: 3 }, "")).toThrow("nothing that it can follow");
-  label.remove();
+  label.dispose();
   expect(labels.element.childElementCount).toBe(0);
   await runtime.dispose();
   expect(labels.element.isConnected).toBe(false);

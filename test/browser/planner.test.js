@@ -66,8 +66,8 @@ test("plans from an address, replans, explains, and names the file and path of a
   });
   await expect(domain.plan({ todo: [["go"]] })).rejects.toThrow('todo[0]: "go" takes 1 argument, not 0');
   await expect(domain.plan({ state: { dor: {} } })).rejects.toThrow('Did you mean "door"');
-  const worker = () => new Worker(new URL("./workers/own-script.js", import.meta.url), { type: "module" });
-  await expect(openPlanner(runtime, { worker })).rejects.toThrow("serveScripts(planning)");
+  const worker = () => new Worker(new URL("./workers/own-guests.js", import.meta.url), { type: "module" });
+  await expect(openPlanner(runtime, { worker })).rejects.toThrow("servePlanner()");
 });
 
 test("long searches hold up no short one, and end when cancelled, disposed or out of budget", async () => {

@@ -54,9 +54,9 @@ describe("an animator", () => {
     pass(1);
     const angles = [];
     for (const change of [
-      () => animator.play("rest", { fade: 1 }),
-      () => animator.play("wave", { fade: 1 }),
-      () => animator.stop({ fade: 0.5 }),
+      () => animator.play("rest", { fadeSeconds: 1 }),
+      () => animator.play("wave", { fadeSeconds: 1 }),
+      () => animator.stop({ fadeSeconds: 0.5 }),
     ]) {
       change();
       for (const delta of [0, 0.5]) {

@@ -87,7 +87,7 @@ describe("an ELF file", () => {
         guest = readProgram(changed(EEL, Math.min(place, EEL.length - 2), random(256), random(256))).spawn({
           ...SMALL,
           seed: 1,
-          instructionLimit: 1e5,
+          maxInstructions: 1e5,
           properties: { follows: "" },
         });
         guest.call("_ready");
@@ -150,7 +150,7 @@ describe("a snapshot", () => {
 
   test("that was forged to pass its check reaches no other guest", () => {
     const random = seededRandom(4);
-    const [{ head }, { head: neighbour }] = [spawnEel(EEL, { instructionLimit: 1e5 }), spawnEel(EEL)];
+    const [{ head }, { head: neighbour }] = [spawnEel(EEL, { maxInstructions: 1e5 }), spawnEel(EEL)];
     const [snapshot, before] = [head.snapshot(), neighbour.checksum()];
     let accepted = 0;
     for (let round = 0; round < 2000; round++) {

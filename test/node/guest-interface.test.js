@@ -22,7 +22,7 @@ beforeAll(async () => {
 beforeEach(({ skip }) => skip(!hasTools, NO_TOOLS));
 
 function spawn(options) {
-  const guest = program.spawn({ instructionLimit: 1e8, ...options });
+  const guest = program.spawn({ maxInstructions: 1e8, ...options });
   onTestFinished(() => guest.dispose());
   return guest;
 }
@@ -358,7 +358,7 @@ describe("faults", () => {
   ])("text that is made by %s holds little more memory than it counts for", (call) => {
     setFlagsFromString("--expose-gc");
     const used = () => runInNewContext("gc()") ?? process.memoryUsage().heapUsed;
-    const [guest, before] = [spawn({ instructionLimit: 1e9 }), used()];
+    const [guest, before] = [spawn({ maxInstructions: 1e9 }), used()];
     guest.call(...call);
     expect(used() - before).toBeLessThan(6e6);
   });

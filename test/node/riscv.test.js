@@ -14,7 +14,7 @@ const SEEDS = Number(process.env.SKEIN_RISCV_SEEDS ?? 8);
 function start(program, options) {
   const chunks = [];
   const machine = new Machine(program, {
-    instructionLimit: 1e9,
+    maxInstructions: 1e9,
     onOutput: (bytes) => chunks.push(bytes),
     ...options,
   });

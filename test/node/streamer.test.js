@@ -8,7 +8,11 @@ import { eventually } from "./support/processes.ts";
 
 async function openStudio(options = {}) {
   const warnings = [];
-  const streamer = await startStreamer({ port: 0, onWarning: (text) => warnings.push(text), ...options });
+  const streamer = await startStreamer({
+    port: 0,
+    onWarning: ({ message }) => warnings.push(message),
+    ...options,
+  });
   onTestFinished(() => streamer.close());
   const scene = new THREE.Scene();
   const camera = new THREE.PerspectiveCamera(90, 2, 1, 100);
@@ -175,7 +179,7 @@ test("input comes back with its client, whose size and keys a view of its own ca
   expect(viewports).toMatchObject([{ x: 150, y: 0, width: 150, height: 200 }]);
 
   socket.send("x".repeat(2000));
-  await once(streamer, "leave");
+  await new Promise((resolve) => streamer.on("leave", resolve));
   expect(streamer.clients.size).toBe(0);
 });
 

@@ -1,3 +1,4 @@
+export { type ErrorCode, SkeinError } from "../../shared/errors.ts";
 export type { BakeOptions, BakeResult } from "./bake.ts";
 export { bakeNavMesh, type LevelPart } from "./bake-nav-mesh.ts";
 export type { Triangles } from "./level.ts";

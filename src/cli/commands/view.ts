@@ -29,7 +29,7 @@ export function viewCommand(): Command {
       examples(
         "skein view hero.glb",
         "skein view hero.fbx --clip Run --seconds 0.4 --screenshot run.png",
-        "skein view ws://127.0.0.1:17600 --json",
+        "skein view ws://127.0.0.1:17700 --json",
       ),
     )
     .action(async (source: string, flags: ViewFlags) => {

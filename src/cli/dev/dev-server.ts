@@ -7,7 +7,7 @@ import { isOwnHost, type StaticServer, startStaticServer } from "../../server/ht
 import { packageFile } from "../../server/package-files.ts";
 import type { Relay } from "../../server/relay/relay.ts";
 import { serveShards } from "../../server/zone/shards.ts";
-import type { Zone } from "../../server/zone/zone.ts";
+import type { ZoneServer } from "../../server/zone/zone.ts";
 import type { Entry } from "./entry.ts";
 import { appendToBody, moduleScript } from "./html.ts";
 import type { LivePage } from "./live-page.ts";
@@ -16,7 +16,7 @@ import { serveZoneRoutes } from "./zone-routes.ts";
 export interface DevServerOptions {
   entry: Entry;
   page: LivePage;
-  zone: Zone;
+  zone: ZoneServer;
   relay: Relay;
   /** The first that is free is used. */
   ports: number[];

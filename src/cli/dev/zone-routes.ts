@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { isSameOrigin, pathOf, sendJson, sendText } from "../../server/http/messages.ts";
 import { serveShards } from "../../server/zone/shards.ts";
-import type { Zone } from "../../server/zone/zone.ts";
+import type { ZoneServer } from "../../server/zone/zone.ts";
 import { messageOf } from "../../shared/errors.ts";
 
 const ENTITIES_PATH = "/zone/entities";
@@ -13,7 +13,7 @@ const USAGE = 'POST JSON such as {"count": 5000}.';
 export async function serveZoneRoutes(
   request: IncomingMessage,
   response: ServerResponse,
-  zone: Zone,
+  zone: ZoneServer,
 ): Promise<boolean> {
   if (pathOf(request) !== ENTITIES_PATH) return serveShards(request, response, zone.shard);
 
@@ -29,7 +29,7 @@ export async function serveZoneRoutes(
   return true;
 }
 
-async function resize(request: IncomingMessage, response: ServerResponse, zone: Zone): Promise<void> {
+async function resize(request: IncomingMessage, response: ServerResponse, zone: ZoneServer): Promise<void> {
   const body = (await json(request).catch(() => null)) as { count?: unknown } | null;
   if (typeof body?.count !== "number") return sendText(response, 400, `The body has no count. ${USAGE}`);
   try {

@@ -44,9 +44,9 @@ export async function runGuest(file: string, texts: string[], flags: GuestFlags)
     properties: parseProperties(flags.properties),
     seed: flags.seed,
     clock: flags.clock ? Date.now : undefined,
-    instructionLimit: flags.maxInstructions,
+    maxInstructions: flags.maxInstructions,
     memoryBytes: flags.maxMemory * 2 ** 20,
-    outputBytes: flags.maxOutput,
+    maxOutputBytes: flags.maxOutput,
     onOutput(text, isError) {
       output += text;
       const stream = isError ? process.stderr : process.stdout;

@@ -1,4 +1,4 @@
-import type { ZoneOptions } from "../../server/zone/options.ts";
+import type { ZoneServerOptions } from "../../server/zone/options.ts";
 import { SkeinError } from "../../shared/errors.ts";
 import type { Drawing, Seat } from "../../shared/load/contract.ts";
 import type { RapierBuild } from "../../shared/physics/engine.ts";
@@ -13,7 +13,7 @@ import { parseThreshold, type Threshold } from "./thresholds.ts";
 export interface LoadRequest {
   target?: string;
   /** For a target that the command starts. */
-  server: ZoneOptions;
+  server: ZoneServerOptions;
   tabs?: number;
   bots?: number;
   seconds?: number;

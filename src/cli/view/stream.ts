@@ -25,7 +25,7 @@ const SMALL_VIEW = { width: 320, height: 180 };
 /** Opens a window on the stream, or, when asked for a report or a picture, watches it in a headless browser. */
 export async function view(url: string, flags: ViewFlags): Promise<void> {
   if (!URL.canParse(url))
-    throw new SkeinError("bad-argument", `"${url}" is not a URL.`, "Give one such as ws://127.0.0.1:17600.");
+    throw new SkeinError("bad-argument", `"${url}" is not a URL.`, "Give one such as ws://127.0.0.1:17700.");
   const isHeadless = flags.json || flags.screenshot !== undefined || flags.seconds !== undefined;
   const request: StreamRequest = {
     url,

@@ -19,13 +19,13 @@ export interface AnimatedModel {
   readonly clips: readonly AnimationClip[];
 }
 
-export interface PlayOptions {
+export interface ClipOptions {
   /** Default 1. Below 0, it plays backwards. */
   speed?: number;
   /** Default true. Otherwise it stops on its last pose, and `finished` tells of it. */
   loop?: boolean;
   /** Seconds to fade from what is showing. Default 0.2. */
-  fade?: number;
+  fadeSeconds?: number;
 }
 
 const FASTEST = 1000;
@@ -40,7 +40,14 @@ export function createAnimator(runtime: Runtime, model: AnimatedModel): Animator
   );
 }
 
-export class Animator extends Emitter<{ finished: string }> {
+/** What an animator tells of. */
+export interface AnimatorEvents {
+  /** The clip of this name, which does not loop, has reached its last pose. */
+  finished: string;
+}
+
+/** Plays the clips of one model. */
+export class Animator extends Emitter<AnimatorEvents> {
   private readonly model: AnimatedModel;
   private readonly mixer: AnimationMixer;
   private readonly sockets = new Map<Object3D, Object3D>();
@@ -68,8 +75,8 @@ export class Animator extends Emitter<{ finished: string }> {
   }
 
   /** The clip that was last played, until `stop`. */
-  get clip(): string | undefined {
-    return this.playing?.getClip().name;
+  get clip(): string | null {
+    return this.playing?.getClip().name ?? null;
   }
 
   /** Seconds into that clip. */
@@ -78,14 +85,14 @@ export class Animator extends Emitter<{ finished: string }> {
   }
 
   /** Fades to a clip. If it is looping already, only its speed changes, so this may be called on every frame. */
-  play(name: string, options: PlayOptions = {}): void {
-    const { speed = 1, loop = true, fade = 0.2 } = options;
+  play(name: string, options: ClipOptions = {}): void {
+    const { speed = 1, loop = true, fadeSeconds = 0.2 } = options;
     const clip = this.model.clips[indexOfClip(this.model.clips, name)]!;
     checkRange("speed", speed, -FASTEST, FASTEST);
-    checkRange("fade", fade, 0, 60);
+    checkRange("fadeSeconds", fadeSeconds, 0, 60);
     const action = this.mixer.clipAction(clip);
     const goesOn = loop && action.isScheduled() && action.loop === LoopRepeat;
-    if (!goesOn || action !== this.playing) this.fadeTo(action, fade);
+    if (!goesOn || action !== this.playing) this.fadeTo(action, fadeSeconds);
     if (!goesOn) {
       action
         .reset()
@@ -98,8 +105,8 @@ export class Animator extends Emitter<{ finished: string }> {
   }
 
   /** Fades to the model's own pose. */
-  stop({ fade = 0.2 }: Pick<PlayOptions, "fade"> = {}): void {
-    this.fadeTo(undefined, checkRange("fade", fade, 0, 60));
+  stop({ fadeSeconds = 0.2 }: Pick<ClipOptions, "fadeSeconds"> = {}): void {
+    this.fadeTo(undefined, checkRange("fadeSeconds", fadeSeconds, 0, 60));
   }
 
   /** A place on a bone, or on any named node, to add things to. They keep their size in metres. */

@@ -15,13 +15,13 @@ import { type ClipChoice, ClipIndex } from "./clip-nodes.ts";
 import { Rig } from "./rig.ts";
 import { Palette, skin } from "./skinning.ts";
 
-export interface BakeOptions {
+export interface BakeAnimationOptions {
   /** The clips that stop on their last pose. The others loop. */
   once?: readonly string[];
   /** How many seconds one clip takes to fade into the next. Default 0.2. */
-  fade?: number;
+  fadeSeconds?: number;
   /** Poses baked for each second of a clip. Default 30. */
-  rate?: number;
+  posesPerSecond?: number;
   /** Up to three simpler models, whose bones and parts have the same names. */
   levels?: readonly { belowPixels: number; scene: Object3D }[];
   /** Up to four clips that a shader mixes, for entities whose data is not `play`'s, such as a zone's. */
@@ -41,18 +41,18 @@ export interface AnimatedAppearance extends Appearance {
 /** Samples a model's clips once, so that the GPU can play them for any number of entities. */
 export async function bakeAnimations(
   model: AnimatedModel,
-  options: BakeOptions = {},
+  options: BakeAnimationOptions = {},
 ): Promise<AnimatedAppearance> {
-  const { once = [], fade = 0.2, rate = 30, levels = [], mix } = options;
+  const { once = [], fadeSeconds = 0.2, posesPerSecond = 30, levels = [], mix } = options;
   const rig = new Rig(model?.scene);
   checkInteger("The number of clips", model.clips?.length, 1, MAX_CLIPS);
-  checkRange("fade", fade, 0, 60);
+  checkRange("fadeSeconds", fadeSeconds, 0, 60);
   if (mix !== undefined) checkInteger("The number of clips to mix", mix.length, 1, 4);
   for (const name of [...once, ...(mix ?? []).map(({ clip }) => clip)])
     if (typeof name === "string") indexOfClip(model.clips, name);
 
   const clips = model.clips.map(({ name, duration }) => ({ name, duration, loop: !once.includes(name) }));
-  const index = new ClipIndex(clips, checkRange("rate", rate, 1, 240));
+  const index = new ClipIndex(clips, checkRange("posesPerSecond", posesPerSecond, 1, 240));
   const pacer = new Pacer();
   const full = await pacer.run(rig.merge());
   const simpler = [];
@@ -71,7 +71,7 @@ export async function bakeAnimations(
       skin(
         builder,
         palette,
-        mix ? index.posesFromChoices(slot, now, mix) : index.posesFromData(slot, now, fade),
+        mix ? index.posesFromChoices(slot, now, mix) : index.posesFromData(slot, now, fadeSeconds),
       );
     },
     play: (name, start, out) => playClip(clips, name, { ...start, at: start?.at ?? performance.now() }, out),

@@ -13,7 +13,6 @@ import type { Appearance } from "../poses/appearance.ts";
 import type { MotionRule } from "../poses/motion.ts";
 import { Pose } from "../poses/pose.ts";
 import type { PoseLayer } from "../poses/pose-layer.ts";
-import type { Runtime } from "../runtime.ts";
 import { fitHumanoid, type Humanoid } from "./humanoid.ts";
 import { KeyframeTexture } from "./keyframe-texture.ts";
 import { mannequin, mannequinMaterial } from "./mannequin.ts";
@@ -33,16 +32,12 @@ const IN_STEP: MotionRule = { delaySeconds: 0, horizonSeconds: 0.08, blendSecond
 const pose = new Pose();
 
 /** Draws a zone's skeletons as people. A zone has one such handle at a time, so a second call replaces the first. */
-export function drawAvatars(runtime: Runtime, zone: Zone, options: AvatarOptions = {}): Avatars {
+export function drawAvatars(zone: Zone, options: AvatarOptions = {}): Avatars {
   if (typeof zone?.poseAvatars !== "function")
-    throw new SkeinError(
-      "bad-argument",
-      "drawAvatars was given no zone.",
-      "Call it as drawAvatars(runtime, zone).",
-    );
+    throw new SkeinError("bad-argument", "drawAvatars was given no zone.", "Call it as drawAvatars(zone).");
   if (zone.status?.state === "closed")
     throw new SkeinError("disposed", "The zone was closed.", "Connect again.");
-  return new Avatars(runtime, zone, options);
+  return new Avatars(zone, options);
 }
 
 /** The page's handle on a zone's avatars. Made by `drawAvatars`. */
@@ -55,7 +50,8 @@ export class Avatars {
   private cleanups: (() => void)[];
 
   /** @internal */
-  constructor(runtime: Runtime, zone: Zone, { model, material, ...settings }: AvatarOptions) {
+  constructor(zone: Zone, { model, material, ...settings }: AvatarOptions) {
+    const { runtime } = zone;
     const ownMaterial = model === undefined && material === undefined ? mannequinMaterial() : undefined;
     const humanoid = model === undefined ? mannequin(material ?? ownMaterial!) : model;
     const { plan, shapes, radius } = fitHumanoid(humanoid);

@@ -11,7 +11,7 @@ import type { Methods } from "../workers/start-worker.ts";
 
 export interface ChannelOptions {
   /** Starts your worker, whose file calls `serveChannel`. */
-  worker(): Worker;
+  worker: () => Worker;
   /** Names the thread in errors and figures. Default `channel`. */
   name?: string;
   /**

@@ -24,14 +24,14 @@ export class GuestProgram {
       ]);
       return guest;
     } catch (error) {
-      guest.remove();
+      guest.dispose();
       throw error;
     }
   }
 
-  /** Removes its guests too. */
+  /** Ends its guests too. */
   dispose(): void {
-    for (const guest of this.guests.live.values()) if (guest.program === this) guest.remove();
+    for (const guest of this.guests.live.values()) if (guest.program === this) guest.dispose();
     if (this.isLoaded) this.guests.tell("unloadProgram", this.number);
     this.isLoaded = false;
   }
@@ -40,7 +40,7 @@ export class GuestProgram {
 /** The page's handle on one guest, which is also an entity. */
 export class Guest {
   /** Why it was stopped. Its entity stays where it is. */
-  fault: GuestFault | undefined;
+  fault: GuestFault | null = null;
 
   /** @internal */
   constructor(
@@ -75,15 +75,15 @@ export class Guest {
   /** Takes a snapshot of any guest with the same program and memory limits. It revives one that has faulted. */
   async restore(snapshot: Uint8Array): Promise<void> {
     await this.guests.send("restoreGuest", this.id, snapshot);
-    this.fault = undefined;
+    this.fault = null;
   }
 
   /** Ends it at once, whatever it is doing. Calls that were waiting reject. */
-  remove(): void {
+  dispose(): void {
     if (!this.guests.live.delete(this.id)) return;
     this.guests.tell("removeGuest", this.id);
     this.guests.tickets.cancel(
-      new SkeinError("disposed", "This guest was removed.", "Spawn another."),
+      new SkeinError("disposed", "This guest was disposed.", "Spawn another."),
       this.id,
     );
   }

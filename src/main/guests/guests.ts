@@ -8,7 +8,7 @@ import {
   type SandboxNotice,
 } from "../../shared/guests/contract.ts";
 import type { GuestFault, GuestProperties, GuestValue } from "../../shared/guests/terms.ts";
-import type { ScriptApi, ScriptNotice } from "../../shared/script-contract.ts";
+import type { ScriptApi } from "../../shared/script-contract.ts";
 import { unpackError } from "../../shared/worker-contract.ts";
 import { EntityFeed, openFeed } from "../entity-feed.ts";
 import type { Appearance } from "../poses/appearance.ts";
@@ -22,8 +22,8 @@ import { Tickets } from "./tickets.ts";
 export interface GuestsOptions {
   /** How often each guest's `_physics_process` is called. Default 0.05. */
   stepSeconds?: number;
-  /** Starts a worker of your own, whose file calls `serveScripts(sandbox({ functions }))`. */
-  worker?(): Worker;
+  /** Starts a worker of your own, whose file calls `serveGuests({ functions })`. */
+  worker?: () => Worker;
 }
 
 export interface GuestEvents {
@@ -55,7 +55,7 @@ export function openGuests(
 }
 
 /** The page's handle on the guests in a script worker, and on their entities. */
-export class Guests extends EntityFeed<GuestEvents, Api, ScriptNotice> {
+export class Guests extends EntityFeed<GuestEvents, Api, SandboxNotice> {
   /** @internal */
   readonly live = new Map<number, Guest>();
   /** @internal */
@@ -75,8 +75,8 @@ export class Guests extends EntityFeed<GuestEvents, Api, ScriptNotice> {
   }
 
   /** The guest whose entity has that id. */
-  guest(id: number): Guest | undefined {
-    return this.live.get(id);
+  guest(id: number): Guest | null {
+    return this.live.get(id) ?? null;
   }
 
   /** Makes an object that guests can be given, or changes some of its properties. Null removes it. */
@@ -85,15 +85,13 @@ export class Guests extends EntityFeed<GuestEvents, Api, ScriptNotice> {
   }
 
   /** A copy of an object's properties, as guests have left them. */
-  getObject(name: string): Promise<GuestProperties | undefined> {
-    return this.send("readObject", name);
+  async getObject(name: string): Promise<GuestProperties | null> {
+    return (await this.send("readObject", name)) ?? null;
   }
 
   /** @internal */
   async open(create: () => Worker, stepSeconds: number): Promise<void> {
-    const onNotice = ({ service, news }: ScriptNotice) =>
-      service === SANDBOX && this.receive(news as SandboxNotice);
-    await this.startWorker({ name: "guests", create, onNotice });
+    await this.startWorker({ name: "guests", create, onNotice: (notice) => this.receive(notice) });
     this.whenDisposed(() => {
       this.live.clear();
       this.tickets.cancel(

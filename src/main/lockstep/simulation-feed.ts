@@ -1,6 +1,6 @@
 import type { Object3D } from "three/webgpu";
 import { checkInteger, SkeinError } from "../../shared/errors.ts";
-import type { Bodies, DebugLines } from "../../shared/physics/contract.ts";
+import type { Bodies, PhysicsLines } from "../../shared/physics/contract.ts";
 import type { Body } from "../../shared/physics/descriptions.ts";
 import {
   type LocalSimulation,
@@ -8,6 +8,7 @@ import {
   type SimulationApi,
   SimulationBoard,
   type SimulationNotice,
+  type StartableSimulation,
 } from "../../shared/simulation/contract.ts";
 import { unpackError } from "../../shared/worker-contract.ts";
 import { BodyFeed } from "../physics/body-feed.ts";
@@ -43,7 +44,7 @@ export abstract class SimulationFeed<Status, Events extends FeedEvents<Status>, 
   /** @internal */
   protected line!: Line;
   private currentStatus!: Status;
-  private lines: DebugLines | null = null;
+  private lines: PhysicsLines | null = null;
 
   get status(): Readonly<Status> {
     return this.currentStatus;
@@ -89,8 +90,8 @@ export abstract class SimulationFeed<Status, Events extends FeedEvents<Status>, 
     if (typeof worker === "function" && inPage === undefined) {
       await this.startWorker({ name: "physics", create: worker, onNotice });
       this.line = this.worker;
-    } else if (typeof inPage?.start === "function" && worker === undefined) {
-      const line = inPageLine(await inPage.start(onNotice));
+    } else if (inPage?.isLocalSimulation && worker === undefined) {
+      const line = inPageLine(await (inPage as StartableSimulation).start(onNotice));
       this.whenDisposed(line.dispose);
       this.line = line;
     } else {
@@ -108,7 +109,7 @@ export abstract class SimulationFeed<Status, Events extends FeedEvents<Status>, 
   }
 
   /** @internal */
-  protected debugLines(): DebugLines | null {
+  protected debugLines(): PhysicsLines | null {
     return this.lines;
   }
 

@@ -4,12 +4,12 @@ import type { DecoderName, FormatName } from "../../shared/models/contract.ts";
 export interface Importer {
   readonly format: FormatName;
   /** Starts its worker. Replace it where a bundler does not find Skein's. */
-  worker(): Worker;
+  worker: () => Worker;
 }
 
 /** Unpacks one kind of compressed glTF data: `draco`, `meshopt` or `ktx2`, from `skein3d/models/NAME`. */
 export interface Decoder {
   readonly decodes: DecoderName;
   /** Starts its worker. Replace it where a bundler does not find Skein's. */
-  worker(): Worker;
+  worker: () => Worker;
 }

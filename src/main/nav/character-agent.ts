@@ -3,9 +3,10 @@ import { checkRange, SkeinError } from "../../shared/errors.ts";
 import { MAX_SPEED } from "../../shared/nav/agent-board.ts";
 import type { AgentState } from "../../shared/nav/nav-terms.ts";
 import { type Steering, SteeringCells } from "../../shared/steering.ts";
+import type { VectorLike } from "../../shared/vectors.ts";
 import { Emitter } from "../emitter.ts";
 import type { NavMesh } from "./nav-mesh.ts";
-import { type Point, packPoints } from "./points.ts";
+import { packPoints } from "./points.ts";
 import {
   type AgentEvents,
   type AgentOptions,
@@ -88,12 +89,12 @@ export class CharacterAgent extends Emitter<Events> {
     return this.velocity;
   }
 
-  moveTo(goal: Point): void {
+  moveTo(goal: VectorLike): void {
     this.team.moveTo(0, goal);
   }
 
   /** Goes to each point in turn, and round again. */
-  patrol(points: readonly Point[], options: PatrolOptions = {}): void {
+  patrol(points: readonly VectorLike[], options: PatrolOptions = {}): void {
     this.team.patrol(0, points, options);
   }
 

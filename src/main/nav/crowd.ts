@@ -5,14 +5,14 @@ import { MAX_SPEED } from "../../shared/nav/agent-board.ts";
 import type { CrowdSettings, CrowdStats, NavApi, NavNotice } from "../../shared/nav/nav-contract.ts";
 import type { RequestOf } from "../../shared/nav/nav-records.ts";
 import { type AgentState, MAX_CROWD } from "../../shared/nav/nav-terms.ts";
-import type { Vec3 } from "../../shared/vectors.ts";
+import { asVec3, type VectorLike } from "../../shared/vectors.ts";
 import { EntityFeed } from "../entity-feed.ts";
 import type { Appearance } from "../poses/appearance.ts";
 import { interpolated } from "../poses/motion.ts";
 import { AgentIds } from "./agent-ids.ts";
 import { CharacterAgent } from "./character-agent.ts";
 import type { NavMesh } from "./nav-mesh.ts";
-import { type Point, packPoints } from "./points.ts";
+import { packPoints } from "./points.ts";
 import {
   type AgentEvents,
   type AgentOptions,
@@ -36,7 +36,7 @@ export interface AgentLook {
   /** `0xRRGGBB`. */
   color?: number;
   /** What shaders see as `entity.data`. */
-  data?: Readonly<Vec3>;
+  data?: VectorLike;
 }
 
 type Events = AgentEvents<number>;
@@ -89,7 +89,7 @@ export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
   }
 
   /** Returns the new agent. Its entity appears with the worker's next step. */
-  add(position: Point, options: AgentLook & { class?: number } = {}): number {
+  add(position: VectorLike, options: AgentLook & { class?: number } = {}): number {
     const { team, ids } = this;
     team.checkUsable();
     const { slot, id } = ids.peek();
@@ -112,12 +112,12 @@ export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
     this.ids.release(slot);
   }
 
-  moveTo(agent: number, goal: Point): void {
+  moveTo(agent: number, goal: VectorLike): void {
     this.team.moveTo(this.slotOf(agent), goal);
   }
 
   /** Goes to each point in turn, and round again. */
-  patrol(agent: number, points: readonly Point[], options: PatrolOptions = {}): void {
+  patrol(agent: number, points: readonly VectorLike[], options: PatrolOptions = {}): void {
     this.team.patrol(this.slotOf(agent), points, options);
   }
 
@@ -132,7 +132,7 @@ export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
   }
 
   /** Knocks it along the ground, for about a fifth of `velocity` in metres. Then it goes on with its order. */
-  shove(agent: number, velocity: Point): void {
+  shove(agent: number, velocity: VectorLike): void {
     const slot = this.slotOf(agent);
     const packed = packPoints(velocity);
     checkRange("The speed of a shove", Math.hypot(...packed), 0, MAX_SPEED);
@@ -140,7 +140,7 @@ export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
   }
 
   /** The agents within `radius` of a point, nearest first, and no more than `limit`. */
-  async within(centre: Point, radius: number, { limit = MAX_CROWD } = {}): Promise<number[]> {
+  async within(centre: VectorLike, radius: number, { limit = MAX_CROWD } = {}): Promise<number[]> {
     this.team.checkUsable();
     const query = {
       type: "within" as const,
@@ -165,7 +165,7 @@ export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
   }
 
   /** It stops there. */
-  teleport(agent: number, position: Point): void {
+  teleport(agent: number, position: VectorLike): void {
     const fields = { team: this.team.number, slot: this.slotOf(agent), position: packPoints(position) };
     this.team.replaceOrder(fields.slot, "idle", (order) => ({ type: "teleport", order, ...fields }));
   }
@@ -211,10 +211,15 @@ export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
   }
 }
 
-function packData(data: Readonly<Vec3> | undefined): Float32Array {
+function packData(given: VectorLike | undefined): Float32Array {
+  const data = given && asVec3(given);
   const floats = Float32Array.from(data ? [data.x, data.y, data.z] : []);
   if (floats.every(Number.isFinite)) return floats;
-  throw new SkeinError("bad-argument", `data is (${floats.join(", ")}).`, "Give { x, y, z }, each finite.");
+  throw new SkeinError(
+    "bad-argument",
+    `data is (${floats.join(", ")}).`,
+    "Give { x, y, z } or [x, y, z], each finite.",
+  );
 }
 
 function checkClass(entityClass: number): number {

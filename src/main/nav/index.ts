@@ -1,5 +1,6 @@
 export type { AreaCosts } from "../../shared/nav/area-costs.ts";
 export type { CrowdStats } from "../../shared/nav/nav-contract.ts";
+export type { AgentProfile } from "../../shared/nav/nav-file.ts";
 export type { AgentFailure, AgentState, Path, PathStatus } from "../../shared/nav/nav-terms.ts";
 export type { CharacterAgent, CharacterAgentOptions } from "./character-agent.ts";
 export type { AgentLook, Crowd, CrowdOptions } from "./crowd.ts";
@@ -7,5 +8,4 @@ export { drawNavMesh, type NavDrawing } from "./nav-drawing.ts";
 export type { NavMesh, PathOptions, QueryOptions, RandomOptions, WallHit } from "./nav-mesh.ts";
 export { type Navigation, type NavigationOptions, openNavigation } from "./navigation.ts";
 export { PathBatch } from "./path-batch.ts";
-export type { Point } from "./points.ts";
 export type { AgentEvents, AgentOptions, PatrolOptions, WanderOptions } from "./team.ts";

@@ -14,12 +14,12 @@ import {
   type QueryKind,
 } from "../../shared/nav/nav-terms.ts";
 import type { Steering } from "../../shared/steering.ts";
-import type { Triple } from "../../shared/vectors.ts";
+import type { Triple, VectorLike } from "../../shared/vectors.ts";
 import { CharacterAgent, type CharacterAgentOptions } from "./character-agent.ts";
 import { Crowd, type CrowdOptions } from "./crowd.ts";
 import type { Navigation } from "./navigation.ts";
 import { PathBatch } from "./path-batch.ts";
-import { countQueries, type Point, packPoints } from "./points.ts";
+import { countQueries, packPoints } from "./points.ts";
 
 export interface QueryOptions {
   /** How far from the mesh a point may be, in metres. Default 2. */
@@ -38,7 +38,7 @@ export interface RandomOptions extends QueryOptions {
   /** The same seed gives the same points. By default, each call on a mesh takes the next seed. */
   seed?: number;
   /** Keeps to the ground that can be walked to from here, without leaving `radius`. */
-  near?: Point;
+  near?: VectorLike;
   radius?: number;
 }
 
@@ -105,7 +105,7 @@ export class NavMesh {
     this.changes++;
   }
 
-  async findPath(from: Point, to: Point, options: PathOptions = {}): Promise<Path> {
+  async findPath(from: VectorLike, to: VectorLike, options: PathOptions = {}): Promise<Path> {
     const { statuses, lengths, points, links, revision } = await this.askOne("path", [from, to], options);
     return toPath(statuses[0]!, lengths[0]!, points, links, revision);
   }
@@ -116,7 +116,7 @@ export class NavMesh {
     return out.fill(options.signal, (onAnswers) => this.ask("path", count, ends, options, onAnswers));
   }
 
-  async nearestPoint(point: Point, options: QueryOptions = {}): Promise<Triple | null> {
+  async nearestPoint(point: VectorLike, options: QueryOptions = {}): Promise<Triple | null> {
     return toPoint(await this.nearestPoints(packPoints(point), options));
   }
 
@@ -143,13 +143,13 @@ export class NavMesh {
   }
 
   /** Walks straight along the surface towards `to`, whose height is ignored, until it meets a wall. */
-  async raycast(from: Point, to: Point, options: QueryOptions = {}): Promise<WallHit | null> {
+  async raycast(from: VectorLike, to: VectorLike, options: QueryOptions = {}): Promise<WallHit | null> {
     return toWallHit(await this.askOne("raycast", [from, to], options));
   }
 
   /** The nearest edge of open ground within `radius` (10 m). Without one, `distance` is that radius. */
   async distanceToWall(
-    point: Point,
+    point: VectorLike,
     options: QueryOptions & { radius?: number } = {},
   ): Promise<WallHit | null> {
     return toWallHit(await this.askOne("wall", [point], { ...options, radius: options.radius ?? 10 }));
@@ -215,7 +215,7 @@ export class NavMesh {
     return this.navigation.line.queries.ask(request, signal, onAnswers);
   }
 
-  private async askOne(kind: QueryKind, points: Point[], options: AnyOptions): Promise<Answers> {
+  private async askOne(kind: QueryKind, points: VectorLike[], options: AnyOptions): Promise<Answers> {
     let only: Answers;
     await this.ask(kind, 1, packPoints(...points), options, (answers) => {
       only = answers;

@@ -9,10 +9,10 @@ import { NavLine } from "./nav-line.ts";
 import { NavMesh } from "./nav-mesh.ts";
 
 export interface NavigationOptions {
-  /** How often agents think and crowds move, from 10 to 120. Default 30. */
-  stepsPerSecond?: number;
+  /** How often agents think and crowds move, from 1/120 to 1/10. Default 1/30. */
+  stepSeconds?: number;
   /** Starts a worker of your own, whose file calls `serveNav`. */
-  worker?(): Worker;
+  worker?: () => Worker;
 }
 
 const NAV_FILE = { noun: "nav file", maxBytes: MAX_NAV_FILE_BYTES };
@@ -24,7 +24,7 @@ const createNavWorker = () =>
 export function openNavigation(runtime: Runtime, options: NavigationOptions = {}): Promise<Navigation> {
   return openFeed(
     runtime,
-    () => new Navigation(runtime, 1 / checkRange("stepsPerSecond", options.stepsPerSecond ?? 30, 10, 120)),
+    () => new Navigation(runtime, checkRange("stepSeconds", options.stepSeconds ?? 1 / 30, 1 / 120, 1 / 10)),
     (navigation) => navigation.open(options.worker ?? createNavWorker),
   );
 }

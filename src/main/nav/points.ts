@@ -1,18 +1,16 @@
 import { SkeinError } from "../../shared/errors.ts";
-import type { Triple, Vec3 } from "../../shared/vectors.ts";
-
-/** `[x, y, z]`, or anything with those fields, such as a `Vector3`. In world coordinates. */
-export type Point = Readonly<Vec3> | Readonly<Triple>;
+import type { Vec3, VectorLike } from "../../shared/vectors.ts";
 
 /** As far as the pose channel reaches. */
 const FURTHEST = 130_000;
 
 /** Throws `bad-argument` unless each is a point. */
-export function packPoints(...points: Point[]): Float32Array {
+export function packPoints(...points: VectorLike[]): Float32Array {
   const floats = new Float32Array(3 * points.length);
   for (const [index, point] of points.entries()) {
     const { x, y, z } = Object(point) as Vec3;
-    const triple: readonly number[] = Array.isArray(point) ? point : [x, y, z];
+    const isList = Array.isArray(point) || ArrayBuffer.isView(point);
+    const triple = isList ? Array.from(point as ArrayLike<number>) : [x, y, z];
     if (triple.length !== 3 || !triple.every(isCoordinate))
       throw notPoint(`(${triple.map(String).join(", ")})`);
     floats.set(triple, 3 * index);

@@ -18,10 +18,10 @@ import {
   MAX_PATROL_POINTS,
 } from "../../shared/nav/nav-terms.ts";
 import type { Steering } from "../../shared/steering.ts";
-import type { Triple } from "../../shared/vectors.ts";
+import type { Triple, VectorLike } from "../../shared/vectors.ts";
 import type { NavLine } from "./nav-line.ts";
 import type { NavMesh } from "./nav-mesh.ts";
-import { type Point, packPoints } from "./points.ts";
+import { packPoints } from "./points.ts";
 
 export interface AgentOptions {
   /** In metres a second. Default 3. */
@@ -42,7 +42,7 @@ export interface PatrolOptions {
 
 export interface WanderOptions extends PatrolOptions {
   /** Goals are within `radius` of here. By default, of wherever it is each time. */
-  around?: Point;
+  around?: VectorLike;
   /** Default: as far as it can walk. */
   radius?: number;
 }
@@ -116,11 +116,11 @@ export class Team {
     this.sendErrand(slot, "stop", [], {});
   }
 
-  moveTo(slot: number, goal: Point): void {
+  moveTo(slot: number, goal: VectorLike): void {
     this.sendErrand(slot, "moveTo", [goal], {});
   }
 
-  patrol(slot: number, points: readonly Point[], options: PatrolOptions): void {
+  patrol(slot: number, points: readonly VectorLike[], options: PatrolOptions): void {
     checkInteger("The number of points in a patrol", points?.length, 2, MAX_PATROL_POINTS);
     this.sendErrand(slot, "patrol", points, options);
   }
@@ -189,7 +189,12 @@ export class Team {
     return true;
   }
 
-  private sendErrand(slot: number, kind: ErrandKind, points: readonly Point[], options: WanderOptions): void {
+  private sendErrand(
+    slot: number,
+    kind: ErrandKind,
+    points: readonly VectorLike[],
+    options: WanderOptions,
+  ): void {
     this.replaceOrder(slot, kind === "stop" ? "idle" : "planning", (order) => ({
       type: "order",
       team: this.number,

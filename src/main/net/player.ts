@@ -2,7 +2,7 @@ import { Vector3 } from "three/webgpu";
 import { isInWorld } from "../../shared/channel/record.ts";
 import { checkInteger, SkeinError } from "../../shared/errors.ts";
 import type { NetApi, NetNotice, PlayRequest } from "../../shared/net-contract.ts";
-import type { Triple, Vec3 } from "../../shared/vectors.ts";
+import { asVec3, type Triple, type VectorLike } from "../../shared/vectors.ts";
 import { FIRST_PLAYER_NUMBER, LAST_PLAYER_NUMBER, type PlayerCommand } from "../../shared/zone-terms.ts";
 import type { WorkerHandle } from "../workers/start-worker.ts";
 
@@ -11,7 +11,7 @@ export interface PlayOptions {
   /** The avatar's id is 2,000,000 more. Default: a random one. */
   number?: number;
   /** Default: the origin. */
-  position?: Vec3;
+  position?: VectorLike;
 }
 
 const MAX_NUMBER = 999_999;
@@ -49,7 +49,7 @@ export class Player {
     return this.send({ type: "knot", stroke, color: checkInteger("The color", color, 0, MAX_U32) });
   }
 
-  async placeAsset(asset: bigint, position: Vec3): Promise<void> {
+  async placeAsset(asset: bigint, position: VectorLike): Promise<void> {
     if (typeof asset !== "bigint" || BigInt.asUintN(64, asset) !== asset) {
       throw new SkeinError(
         "bad-argument",
@@ -61,7 +61,7 @@ export class Player {
   }
 
   /** Asks to jump there. A packed zone decides, by its source's `allowTeleport`. */
-  async teleport(position: Vec3): Promise<void> {
+  async teleport(position: VectorLike): Promise<void> {
     return this.worker.call("teleport", [checkPosition(position)]);
   }
 
@@ -81,11 +81,12 @@ function randomNumber(): number {
   return FIRST_PLAYER_NUMBER + Math.floor(Math.random() * (LAST_PLAYER_NUMBER - FIRST_PLAYER_NUMBER));
 }
 
-function checkPosition({ x, y, z }: Vec3): Triple {
+function checkPosition(position: VectorLike): Triple {
+  const { x, y, z } = asVec3(position);
   if (isInWorld({ x, y, z })) return [x, y, z];
   throw new SkeinError(
     "bad-argument",
     `(${x}, ${y}, ${z}) is not in the world.`,
-    "Give a finite { x, y, z }.",
+    "Give a finite { x, y, z } or [x, y, z].",
   );
 }

@@ -17,6 +17,7 @@ import { EntityFeed, openFeed } from "../entity-feed.ts";
 import type { Appearance } from "../poses/appearance.ts";
 import { EXTRAPOLATED } from "../poses/motion.ts";
 import type { Frame, Runtime } from "../runtime.ts";
+import { whenLive } from "../when-live.ts";
 import { Player, type PlayOptions, playRequest } from "./player.ts";
 import { Playout } from "./playout.ts";
 import { netSettings, type ZoneOptions } from "./settings.ts";
@@ -151,16 +152,7 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
 
   /** Resolves when the zone is live. Rejects only if it is closed first. */
   whenLive(): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const check = ({ state }: ZoneStatus) => {
-        if (state !== "live" && state !== "closed") return;
-        stop();
-        if (state === "live") resolve();
-        else reject(new SkeinError("disposed", "The zone was closed before it was live.", "Connect again."));
-      };
-      const stop = this.on("status", check);
-      check(this.status);
-    });
+    return whenLive(this, "zone");
   }
 
   override on<Name extends keyof ZoneEvents>(

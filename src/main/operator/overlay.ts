@@ -1,6 +1,6 @@
 import { Matrix4 } from "three/webgpu";
-import { type OverlayApi, OverlayView, type OverlayZone } from "../../shared/overlay-contract.ts";
-import type { Vec3 } from "../../shared/vectors.ts";
+import { type OverlayApi, OverlayView } from "../../shared/overlay-contract.ts";
+import { asVec3, type Vec3, type VectorLike } from "../../shared/vectors.ts";
 import { element } from "../dom.ts";
 import type { Zone } from "../net/zone.ts";
 import type { Runtime } from "../runtime.ts";
@@ -10,7 +10,7 @@ import type { EntityReference } from "./inspector.ts";
 export interface OutlinedZone {
   zone: Zone;
   /** Closed outlines to draw, such as booths, in world coordinates. */
-  outlines: OverlayZone["outlines"];
+  outlines: readonly (readonly VectorLike[])[];
 }
 
 type OverlayWorker = WorkerHandle<OverlayApi<OffscreenCanvas>>;
@@ -99,7 +99,8 @@ export class Overlay {
     this.container.remove();
   }
 
-  private share({ zone, outlines }: OutlinedZone, index: number): (() => void)[] {
+  private share({ zone, outlines: given }: OutlinedZone, index: number): (() => void)[] {
+    const outlines = given.map((outline) => outline.map((point) => asVec3(point)));
     const { worker } = this;
     const describe = () => {
       const { name, capacity, state } = zone.status;

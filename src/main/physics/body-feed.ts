@@ -1,6 +1,6 @@
 import type { Mesh } from "three/webgpu";
 import { checkInteger } from "../../shared/errors.ts";
-import { type DebugLines, HIDDEN_CLASS, STEP_SECONDS } from "../../shared/physics/contract.ts";
+import { HIDDEN_CLASS, type PhysicsLines, STEP_SECONDS } from "../../shared/physics/contract.ts";
 import { EntityFeed } from "../entity-feed.ts";
 import type { Appearance } from "../poses/appearance.ts";
 import { interpolated } from "../poses/motion.ts";
@@ -63,7 +63,7 @@ export abstract class BodyFeed<Events, Api extends Methods<Api>, Notice> extends
   /** @internal */
   protected abstract setDebug(enabled: boolean): void;
   /** @internal */
-  protected abstract debugLines(): DebugLines | null;
+  protected abstract debugLines(): PhysicsLines | null;
 
   /** @internal */
   protected mayExist(_body: number): boolean {

@@ -1,5 +1,5 @@
 import { BufferAttribute, BufferGeometry, LineBasicNodeMaterial, LineSegments } from "three/webgpu";
-import type { DebugLines } from "../../shared/physics/contract.ts";
+import type { PhysicsLines } from "../../shared/physics/contract.ts";
 
 /** An engine's own picture of its colliders and joints, drawn over the scene. */
 export class DebugView {
@@ -13,7 +13,7 @@ export class DebugView {
       toneMapped: false,
     }),
   );
-  private shown: DebugLines | null = null;
+  private shown: PhysicsLines | null = null;
   private capacity = 0;
 
   constructor() {
@@ -25,7 +25,7 @@ export class DebugView {
     });
   }
 
-  show(lines: DebugLines | null): void {
+  show(lines: PhysicsLines | null): void {
     if (lines === this.shown) return;
     this.shown = lines;
     const count = (lines?.positions.length ?? 0) / 3;

@@ -3,8 +3,8 @@ import { SkeinError } from "../../shared/errors.ts";
 import { MAX_WAITING_COLLISIONS } from "../../shared/physics/collision-log.ts";
 import type {
   Collision,
-  DebugLines,
   PhysicsHost,
+  PhysicsLines,
   PhysicsWorld,
   Place,
   PoseSource,
@@ -113,7 +113,7 @@ export class Physics<Where extends Place = "remote"> extends BodyFeed<PhysicsEve
   }
 
   /** @internal */
-  protected debugLines(): DebugLines | null {
+  protected debugLines(): PhysicsLines | null {
     return this.world.debugLines();
   }
 

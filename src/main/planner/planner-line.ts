@@ -7,11 +7,11 @@ import {
   type Order,
   type PlanningApi,
 } from "../../shared/planner/contract.ts";
-import type { ScriptApi, ScriptNotice } from "../../shared/script-contract.ts";
+import type { ScriptApi } from "../../shared/script-contract.ts";
 import { Span } from "../../shared/trace/tracer.ts";
 import type { WorkerHandle } from "../workers/start-worker.ts";
 
-export type ScriptWorker = WorkerHandle<ScriptApi & PlanningApi, ScriptNotice<Batch>>;
+export type ScriptWorker = WorkerHandle<ScriptApi & PlanningApi, Batch>;
 
 /** A request that waits, or an agent. */
 export interface Asker {

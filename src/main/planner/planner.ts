@@ -10,8 +10,8 @@ import { PlanDomain } from "./plan-domain.ts";
 import { PlannerLine, type ScriptWorker } from "./planner-line.ts";
 
 export interface PlannerOptions {
-  /** Starts a worker of your own, whose file calls `serveScripts(planning)`. */
-  worker?(): Worker;
+  /** Starts a worker of your own, whose file calls `servePlanner()`. */
+  worker?: () => Worker;
 }
 
 /** A file, its text (which starts with `{`), or what it parses to. */
@@ -70,7 +70,7 @@ export class Planner {
     const worker: ScriptWorker = await startWorker({
       name: "script",
       create,
-      onNotice: ({ service, news }) => service === PLANNING && this.line.receive(news),
+      onNotice: (answers) => this.line.receive(answers),
       onCrash: (error) => {
         this.end(error);
         this.runtime.report(error);

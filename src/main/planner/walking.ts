@@ -1,9 +1,9 @@
 // Actions that walk. Each resolves to whether the walker arrived, which is what an action returns.
 
 import { SkeinError } from "../../shared/errors.ts";
+import type { VectorLike } from "../../shared/vectors.ts";
 import type { CharacterAgent } from "../nav/character-agent.ts";
 import type { Crowd } from "../nav/crowd.ts";
-import type { Point } from "../nav/points.ts";
 import type { PlanStep } from "./plan-step.ts";
 
 interface Walks<Walker> {
@@ -14,7 +14,11 @@ interface Walks<Walker> {
 const underWay = new WeakMap<object, Map<unknown, (hasArrived: boolean) => void>>();
 
 /** Walks a character to `goal`. It stops if it cannot get there, or if the step is interrupted. */
-export function walk<Subject>(step: PlanStep<Subject>, agent: CharacterAgent, goal: Point): Promise<boolean> {
+export function walk<Subject>(
+  step: PlanStep<Subject>,
+  agent: CharacterAgent,
+  goal: VectorLike,
+): Promise<boolean> {
   return follow(
     step,
     agent,
@@ -29,7 +33,7 @@ export function walkInCrowd<Subject>(
   step: PlanStep<Subject>,
   crowd: Crowd,
   agent: number,
-  goal: Point,
+  goal: VectorLike,
 ): Promise<boolean> {
   return follow(
     step,

@@ -89,7 +89,8 @@ class MainStage {
   }
 
   private addLayer(id: number): PoseLayer {
-    const layer = this.runtime.addLayer(EXTRAPOLATED, this);
+    // Nothing is picked in a rerun, so the layer needs no real owner.
+    const layer = this.runtime.addLayer(EXTRAPOLATED, { count: 0, pose: () => null });
     // Drawing asks the header how full each page is. A capture does not say, so all count as full.
     const header = Header.allocate(2 ** (SLOT_BITS - PAGE_SHIFT));
     header.pageTops.fill(PAGE_SLOTS);

@@ -11,7 +11,7 @@ import {
 } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
 import { withRoom } from "../../shared/grow.ts";
-import type { Vec3 } from "../../shared/vectors.ts";
+import { asVec3, type Vec3, type VectorLike } from "../../shared/vectors.ts";
 import type { Runtime } from "../runtime.ts";
 import { SceneFeature } from "./scene-feature.ts";
 
@@ -52,17 +52,22 @@ export class DebugLines extends SceneFeature {
     runtime.scene.add(this.tested.object, this.onTop.object);
   }
 
-  line(from: Vec3, to: Vec3, { color = 0xffffff, depthTest = true }: DebugLineStyle = PLAIN): void {
-    (depthTest ? this.tested : this.onTop).add(from, to, scratch.color.set(color));
+  line(
+    from: VectorLike,
+    to: VectorLike,
+    { color = 0xffffff, depthTest = true }: DebugLineStyle = PLAIN,
+  ): void {
+    const list = depthTest ? this.tested : this.onTop;
+    list.add(asVec3(from, scratch.from), asVec3(to, scratch.to), scratch.color.set(color));
   }
 
   /** The twelve edges of a box, or of the box round an object and its children. */
-  bounds(what: { min: Vec3; max: Vec3 } | Object3D, style?: DebugLineStyle): void {
+  bounds(what: { min: VectorLike; max: VectorLike } | Object3D, style?: DebugLineStyle): void {
     const { box, from, to } = scratch;
     if ("isObject3D" in what) {
       what.updateWorldMatrix(true, false);
       box.setFromObject(what).translate(this.runtime.origin);
-    } else box.set(what.min as Vector3, what.max as Vector3);
+    } else box.set(from.copy(asVec3(what.min, from)), to.copy(asVec3(what.max, to)));
     if (box.isEmpty()) return;
     for (let corner = 0; corner < 8; corner++) {
       for (let axis = 1; axis < 8; axis <<= 1) {

@@ -1,13 +1,14 @@
 import type { Object3D, Vector3 } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
-import type { Vec3 } from "../../shared/vectors.ts";
+import { asVec3, type VectorLike } from "../../shared/vectors.ts";
 import { Pose } from "../poses/pose.ts";
 import type { PoseLayer } from "../poses/pose-layer.ts";
 import type { Runtime } from "../runtime.ts";
+import type { PoseSource } from "../runtime-types.ts";
 import { ShownEntity } from "./shown-entity.ts";
 
 /** An object of the scene; an entity of a zone, a physics world or any other feed, as `pick` gives it; or a world point. */
-export type LabelTarget = Object3D | { source: object; id: number } | Vec3;
+export type LabelTarget = Object3D | { source: Pick<PoseSource, "pose">; id: number } | VectorLike;
 
 /** Writes where the target is drawn, in world coordinates. False if it is not drawn. */
 export type Locate = (out: Vector3) => boolean;
@@ -18,14 +19,15 @@ interface Feed {
 }
 
 export function locatorFor(target: LabelTarget, runtime: Runtime): Locate {
-  const given = Object(target) as Partial<Object3D & Vec3 & { source: Feed }>;
+  const given = Object(target) as Partial<Object3D & { source: Feed }>;
   const { source, id } = given;
   if (given.isObject3D) {
     const object = target as Object3D;
     return (out) => isShown(object, runtime) && Boolean(object.getWorldPosition(out).add(runtime.origin));
   }
   if (typeof source?.pose === "function" && Number.isInteger(id)) return entityLocator(source, id!, runtime);
-  if (typeof given.x === "number") return (out) => Boolean(out.copy(target as Vec3));
+  if (typeof asVec3(given as VectorLike).x === "number")
+    return (out) => Boolean(out.copy(asVec3(target as VectorLike, out)));
   throw new SkeinError(
     "bad-argument",
     "A label was given nothing that it can follow.",

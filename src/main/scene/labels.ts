@@ -1,6 +1,6 @@
 import { Vector2, Vector3 } from "three/webgpu";
 import { checkRange } from "../../shared/errors.ts";
-import type { Vec3 } from "../../shared/vectors.ts";
+import { asVec3, type VectorLike } from "../../shared/vectors.ts";
 import { element } from "../dom.ts";
 import type { FrozenView } from "../frozen-view.ts";
 import type { Runtime } from "../runtime.ts";
@@ -9,7 +9,7 @@ import { SceneFeature } from "./scene-feature.ts";
 
 export interface LabelOptions {
   /** From the target, in metres along the world's axes. */
-  offset?: Vec3;
+  offset?: VectorLike;
   /** It is hidden further than this many metres from the camera. */
   maxDistance?: number;
   /** For your own CSS. The element has the class `skein-label` too. */
@@ -110,7 +110,7 @@ export class Label {
     this.maxDistance = checkRange("maxDistance", maxDistance, 0, Number.POSITIVE_INFINITY);
     this.element = element("div", LABEL_STYLE, content);
     this.element.className = `skein-label ${className}`.trim();
-    if (offset !== undefined) this.offset.copy(offset);
+    if (offset !== undefined) this.offset.copy(asVec3(offset));
   }
 
   get text(): string {
@@ -121,7 +121,7 @@ export class Label {
     if (text !== this.text) this.element.textContent = text;
   }
 
-  remove(): void {
+  dispose(): void {
     const index = this.siblings.indexOf(this);
     if (index !== -1) this.siblings.splice(index, 1);
     this.element.remove();

@@ -12,6 +12,7 @@ import { unpackError } from "../../shared/worker-contract.ts";
 import { Emitter } from "../emitter.ts";
 import { openFeed } from "../entity-feed.ts";
 import type { Runtime } from "../runtime.ts";
+import { whenLive } from "../when-live.ts";
 import { startWorker, type WorkerHandle } from "../workers/start-worker.ts";
 import { FrameInbox, type ShownFrame } from "./frame-inbox.ts";
 import { forwardInput } from "./input.ts";
@@ -106,6 +107,11 @@ export class SceneStream extends Emitter<StreamEvents> {
     return this.worker.call("stats", []);
   }
 
+  /** Resolves when the streamer is connected. Rejects only if the stream is closed first. */
+  whenLive(): Promise<void> {
+    return whenLive(this, "stream");
+  }
+
   /** Closes the connection, ends the worker, frees the resources, and lets the runtime draw its own scene again. */
   dispose(): void {
     const { cleanups = [] } = this;
@@ -170,7 +176,7 @@ function streamSettings(given: string | URL, options: StreamOptions): StreamSett
   const { layouts = {}, maxResourceBytes = 256 * 2 ** 20, token } = options;
   const url = given && URL.canParse(given, location.href) ? new URL(given, location.href) : undefined;
   if (url === undefined || !/^wss?:$/.test(url.protocol)) {
-    const fix = "Give a WebSocket's, such as ws://127.0.0.1:17600.";
+    const fix = "Give a WebSocket's, such as ws://127.0.0.1:17700.";
     throw new SkeinError("bad-argument", `"${given}" is not a streamer's address.`, fix);
   }
   url.hash = "";

@@ -34,7 +34,7 @@ export class AvatarState {
     this.triplets[at + 2] = z;
   }
 
-  /** @internal */
+  /** Back to how it arrives. */
   reset(player: number): void {
     const { position, rotation } = this;
     this.player = player;

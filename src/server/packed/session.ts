@@ -14,7 +14,7 @@ import { readCommand } from "../../shared/wire/player-command.ts";
 import { readDestination } from "../../shared/wire/tracking.ts";
 import { TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
 import { InputQueue } from "../players/input-queue.ts";
-import type { Player } from "../players/player.ts";
+import type { ZonePlayer } from "../players/player.ts";
 import type { Line, Session } from "../zone/peer.ts";
 import { Flight, type SentPacket } from "./flight.ts";
 import { NO_HANDLE } from "./handles.ts";
@@ -46,7 +46,7 @@ export class PackedSession implements Session {
   /** For how long not all that it is owed has fitted its budget. 0 while it does not answer. */
   backlogMs = 0;
   private caughtUpAt: number;
-  private readonly player: Player;
+  private readonly player: ZonePlayer;
   private readonly budget: LinkBudget;
   private readonly flight: Flight;
   private readonly replica: Replica;

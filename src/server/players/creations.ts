@@ -2,7 +2,7 @@ import type { Vec3 } from "../../shared/vectors.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
 import { FIRST_ASSET_ID, FIRST_KNOT_ID } from "../../shared/wire/record.ts";
 import { ENTITY_CLASSES } from "../../shared/zone-terms.ts";
-import type { Player } from "./player.ts";
+import type { ZonePlayer } from "./player.ts";
 
 const KNOTS_PER_STROKE = 50;
 const CREATIONS_PER_PLAYER = 200;
@@ -10,7 +10,7 @@ const CREATIONS_PER_PLAYER = 200;
 const ID_COUNT = 500_000;
 
 interface Creation extends Vec3 {
-  maker: Player;
+  maker: ZonePlayer;
   id: number;
   class: number;
   /** Knots only. */
@@ -42,7 +42,7 @@ export class Creations {
     out.position.z = creation.z;
   }
 
-  addKnot(maker: Player, stroke: number, color: number): void {
+  addKnot(maker: ZonePlayer, stroke: number, color: number): void {
     this.makeRoom(KNOTS_PER_STROKE, (other) => other.maker === maker && other.stroke === stroke);
     this.add(FIRST_KNOT_ID, maker.body, {
       maker,
@@ -52,12 +52,12 @@ export class Creations {
     });
   }
 
-  addAsset(maker: Player, asset: bigint, position: Vec3): void {
+  addAsset(maker: ZonePlayer, asset: bigint, position: Vec3): void {
     const [high, low] = [Number(asset >> 32n), Number(asset & 0xffffffffn)];
     this.add(FIRST_ASSET_ID, position, { maker, class: ENTITY_CLASSES.asset, words: [low, high, low] });
   }
 
-  removeAllOf(maker: Player): void {
+  removeAllOf(maker: ZonePlayer): void {
     this.all = this.all.filter((creation) => creation.maker !== maker);
   }
 

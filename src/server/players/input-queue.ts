@@ -1,6 +1,6 @@
 import { PlayerInput } from "../../shared/movement.ts";
 import { MAX_INPUTS } from "../../shared/wire/packed/report.ts";
-import type { Player } from "./player.ts";
+import type { ZonePlayer } from "./player.ts";
 import type { Players } from "./players.ts";
 
 /** A player earns one input a tick, and may save up this many, so sending faster gains nothing. */
@@ -28,7 +28,7 @@ export class InputQueue {
   }
 
   /** Once a tick. */
-  apply(player: Player, players: Players): void {
+  apply(player: ZonePlayer, players: Players): void {
     this.credit++;
     for (; this.credit > 0 && this.waiting.length > 0; this.credit--) {
       const { number, input } = this.waiting.shift()!;

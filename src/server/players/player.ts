@@ -2,7 +2,7 @@ import type { PlayerBody, PlayerInput } from "../../shared/movement.ts";
 import type { Tracking } from "../../shared/zone-terms.ts";
 
 /** One client, as the game sees it. It has an avatar only while `isPlaying`. */
-export interface Player {
+export interface ZonePlayer {
   /** Its avatar's entity id: 2,000,000 and the avatar's `owner`. */
   readonly id: number;
   readonly isPlaying: boolean;
@@ -13,5 +13,5 @@ export interface Player {
   /** Its head and hands, while it is in VR, as the client last stated them. */
   readonly tracking: Readonly<Tracking>;
   /** Delivers up to 1,000 bytes reliably and in order. The 100-byte dialects cannot, and drop them. */
-  send(message: Uint8Array): void;
+  send(message: Uint8Array | string): void;
 }

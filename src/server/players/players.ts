@@ -1,5 +1,6 @@
 import { isInWorld } from "../../shared/channel/record.ts";
 import { PlayerBody, PlayerInput, swim } from "../../shared/movement.ts";
+import { toUtf8 } from "../../shared/parts.ts";
 import type { Vec3 } from "../../shared/vectors.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
 import { FIRST_PLAYER_ID } from "../../shared/wire/record.ts";
@@ -14,17 +15,17 @@ import {
 import type { Faults } from "../zone/faults.ts";
 import type { EntitySource } from "../zone/source.ts";
 import { Creations } from "./creations.ts";
-import type { Player } from "./player.ts";
+import type { ZonePlayer } from "./player.ts";
 import { TrackedParts } from "./tracked-parts.ts";
 
 const UNTRACKED = Object.freeze({ head: null, leftHand: null, rightHand: null });
 
-type Seat = { -readonly [Name in keyof Player]: Player[Name] };
+type Seat = { -readonly [Name in keyof ZonePlayer]: ZonePlayer[Name] };
 
 /** The zone's players, and the entities that are theirs: avatars, pen knots, assets, heads and hands. */
 export class Players {
   /** Those with an avatar. The array is replaced, never changed. */
-  playing: readonly Player[] = [];
+  playing: readonly ZonePlayer[] = [];
   private readonly seatedIds = new Set<number>();
   private readonly creations = new Creations();
   private readonly tracked = new TrackedParts();
@@ -65,7 +66,7 @@ export class Players {
     return this.seatedIds.has(id);
   }
 
-  seat(send: Player["send"], id = this.freeId()): Player {
+  seat(send: (bytes: Uint8Array) => void, id = this.freeId()): ZonePlayer {
     this.seatedIds.add(id);
     return {
       id,
@@ -73,11 +74,11 @@ export class Players {
       body: new PlayerBody(),
       input: new PlayerInput(),
       tracking: UNTRACKED,
-      send,
+      send: (message) => send(typeof message === "string" ? toUtf8(message) : message),
     };
   }
 
-  unseat(player: Player): void {
+  unseat(player: ZonePlayer): void {
     this.setPlaying(player, false);
     this.seatedIds.delete(player.id);
   }
@@ -105,18 +106,18 @@ export class Players {
     player.tracking = bytes === undefined ? UNTRACKED : readTracking(bytes);
   }
 
-  teleport(player: Player, destination: Vec3): void {
+  teleport(player: ZonePlayer, destination: Vec3): void {
     if (!player.isPlaying) return;
     this.faults.guard("allowTeleport()", () => {
       if (this.source.allowTeleport?.(player, destination)) Object.assign(player.body, destination);
     });
   }
 
-  hear(player: Player, message: Uint8Array): void {
+  hear(player: ZonePlayer, message: Uint8Array): void {
     this.faults.guard("onMessage()", () => this.source.onMessage?.(player, message));
   }
 
-  obey(player: Player, command: PlayerCommand): void {
+  obey(player: ZonePlayer, command: PlayerCommand): void {
     if (!player.isPlaying || command.type === "heartbeat") return;
     if (command.type === "knot") this.creations.addKnot(player, command.stroke, command.color);
     else if (command.type === "asset") {

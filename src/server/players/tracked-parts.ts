@@ -1,17 +1,17 @@
 import type { EntityState } from "../../shared/wire/encode.ts";
 import { FIRST_PLAYER_ID, trackedId } from "../../shared/wire/record.ts";
 import { ENTITY_CLASSES, TRACKED_PARTS } from "../../shared/zone-terms.ts";
-import type { Player } from "./player.ts";
+import type { ZonePlayer } from "./player.ts";
 
 /** The heads and hands of players in VR, as entities. */
 export class TrackedParts {
-  private readonly parts: { player: Player; part: number }[] = [];
+  private readonly parts: { player: ZonePlayer; part: number }[] = [];
 
   get count(): number {
     return this.parts.length;
   }
 
-  list(players: readonly Player[]): void {
+  list(players: readonly ZonePlayer[]): void {
     this.parts.length = 0;
     for (const player of players) {
       for (const [part, name] of TRACKED_PARTS.entries())

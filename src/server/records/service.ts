@@ -5,7 +5,7 @@ import type { RecordEncoder } from "../../shared/wire/encode.ts";
 import { readCommand } from "../../shared/wire/player-command.ts";
 import { FIRST_BONE_ID, FIRST_PLAYER_ID, RECORD_BYTES } from "../../shared/wire/record.ts";
 import { TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
-import type { Player } from "../players/player.ts";
+import type { ZonePlayer } from "../players/player.ts";
 import type { Line, Service, Session } from "../zone/peer.ts";
 import type { World } from "../zone/world.ts";
 import { BATCH_RECORDS, Feed } from "./feed.ts";
@@ -43,7 +43,7 @@ export class RecordService implements Service {
 class RecordSession implements Session {
   /** Its first command decides who a client is, for good. */
   private id: number | undefined;
-  private player: Player | undefined;
+  private player: ZonePlayer | undefined;
   private heardAt = 0;
   private probes = 0;
   private probedAt = 0;
@@ -105,7 +105,7 @@ class RecordSession implements Session {
     this.onEnd();
   }
 
-  private claim(id: number): Player | undefined {
+  private claim(id: number): ZonePlayer | undefined {
     const { world } = this;
     const isFree = id < FIRST_BONE_ID && !world.players.isSeated(id) && !world.sourceHas(id);
     if (isFree) return world.players.seat(() => {}, id);

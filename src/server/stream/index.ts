@@ -1,5 +1,6 @@
 // `skein3d/stream/server`: sends a three.js scene from Node to any number of pages.
 
+export { type ErrorCode, SkeinError } from "../../shared/errors.ts";
 export type { StreamInput } from "../../shared/stream/input.ts";
 export type { StreamClient } from "./client.ts";
 export {

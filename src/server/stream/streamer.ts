@@ -16,7 +16,7 @@ import { type SceneContent, SceneReader } from "./scene-reader.ts";
 import { type StreamView, viewportsOf } from "./viewports.ts";
 
 export interface StreamerOptions {
-  /** Default 17600. 0 picks a free one. */
+  /** Default 17700. 0 picks a free one. */
   port?: number;
   /** Default 127.0.0.1. */
   host?: string;
@@ -27,7 +27,7 @@ export interface StreamerOptions {
   /** For a receiver that expects other layouts than Skein's. */
   layouts?: LayoutOverrides;
   /** Hears once of each thing that cannot be streamed. Default: standard error. */
-  onWarning?(message: string): void;
+  onWarning?: (warning: SkeinError) => void;
 }
 
 export interface SendOptions {
@@ -51,7 +51,7 @@ interface Offer {
 }
 
 export async function startStreamer(options: StreamerOptions = {}): Promise<Streamer> {
-  const { port = 17_600, host = LOOPBACK, token, maxClients = 64, layouts } = options;
+  const { port = 17_700, host = LOOPBACK, token, maxClients = 64, layouts } = options;
   checkInteger("maxClients", maxClients, 1, 10_000);
   codecsFor(layouts);
   if (token !== undefined && (typeof token !== "string" || token === ""))
@@ -64,7 +64,9 @@ export async function startStreamer(options: StreamerOptions = {}): Promise<Stre
   return new Streamer(http, `ws://${urlHostname(bound.address)}:${bound.port}`, { ...options, maxClients });
 }
 
-export class Streamer extends EventEmitter<StreamerEvents> {
+/** Sends a scene to the pages that connect. */
+export class Streamer {
+  private readonly events = new EventEmitter();
   private readonly sockets = new WebSocketServer({
     noServer: true,
     maxPayload: MAX_INPUT_BYTES,
@@ -72,16 +74,16 @@ export class Streamer extends EventEmitter<StreamerEvents> {
   });
   private readonly members = new Set<Client>();
   private readonly warned = new Set<string>();
-  private readonly reader = new SceneReader((message) => this.warn(message));
+  private readonly reader = new SceneReader((problem) =>
+    this.warn(new SkeinError("unsupported-feature", problem, "The rest is streamed.")),
+  );
   private offer: Offer | undefined;
 
-  /** @internal */
   constructor(
     private readonly http: Server,
     readonly url: string,
     private readonly options: StreamerOptions & { maxClients: number },
   ) {
-    super();
     http.on("upgrade", (request, socket, head) => this.upgrade(request, socket, head));
   }
 
@@ -93,7 +95,11 @@ export class Streamer extends EventEmitter<StreamerEvents> {
    * Sends the scene as it is now. It never waits: a client that is behind, or that joins later, gets the last
    * frame when it is ready. A function gives each client a view of its own.
    */
-  send(scene: Object3D, view: Offer["view"], { bloom }: SendOptions = {}): void {
+  send(
+    scene: Object3D,
+    view: StreamView | ((client: StreamClient) => StreamView),
+    { bloom }: SendOptions = {},
+  ): void {
     if (!scene?.isObject3D)
       throw new SkeinError("bad-argument", "There is no scene to send.", "Call send(scene, camera).");
     // Now, even if no client is there to show it.
@@ -109,6 +115,16 @@ export class Streamer extends EventEmitter<StreamerEvents> {
       client.owe();
       this.serve(client);
     }
+  }
+
+  /** Returns a function that removes the listener. */
+  on<Name extends keyof StreamerEvents>(
+    name: Name,
+    listener: (...values: StreamerEvents[Name]) => void,
+  ): () => void {
+    const untyped = listener as (...values: unknown[]) => void;
+    this.events.on(name, untyped);
+    return () => void this.events.off(name, untyped);
   }
 
   /** Disconnects every client, and stops listening. */
@@ -130,11 +146,11 @@ export class Streamer extends EventEmitter<StreamerEvents> {
       this.sockets.handleUpgrade(request, stream, head, (socket) => {
         const client: Client = new Client(socket, {
           onReady: () => this.catchUp(client),
-          onInput: (input) => this.emit("input", input, client),
-          onEnd: () => this.members.delete(client) && this.emit("leave", client),
+          onInput: (input) => this.events.emit("input", input, client),
+          onEnd: () => this.members.delete(client) && this.events.emit("leave", client),
         });
         this.members.add(client);
-        this.emit("join", client);
+        this.events.emit("join", client);
         if (this.offer === undefined) return;
         client.owe();
         this.catchUp(client);
@@ -147,7 +163,12 @@ export class Streamer extends EventEmitter<StreamerEvents> {
     try {
       this.serve(client);
     } catch (error) {
-      this.warn(messageOf(error));
+      const fix = "Check the scene and the view that send was given.";
+      this.warn(
+        error instanceof SkeinError
+          ? error
+          : new SkeinError("bad-argument", messageOf(error), fix, { cause: error }),
+      );
     }
   }
 
@@ -163,9 +184,10 @@ export class Streamer extends EventEmitter<StreamerEvents> {
     client.holdings = catalog;
   }
 
-  private warn(message: string): void {
-    if (this.warned.has(message)) return;
-    this.warned.add(message);
-    (this.options.onWarning ?? console.warn)(message);
+  private warn(warning: SkeinError): void {
+    if (this.warned.has(warning.message)) return;
+    this.warned.add(warning.message);
+    if (this.options.onWarning) this.options.onWarning(warning);
+    else console.warn(warning.message);
   }
 }

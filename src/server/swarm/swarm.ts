@@ -2,7 +2,7 @@ import { randomAt } from "../../shared/random.ts";
 import type { Quat, Vec3 } from "../../shared/vectors.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
 import { type PlayerCommand, TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
-import type { Player } from "../players/player.ts";
+import type { ZonePlayer } from "../players/player.ts";
 import type { EntitySource } from "../zone/source.ts";
 import { ACCELERATION, moveTo, POSITION, readVector, STRIDE, VELOCITY } from "./bodies.ts";
 import { EXTRA_EVERY, identify, indexOfNpc, isJellyfish, SCHOOL_SIZE, schoolOf } from "./cast.ts";
@@ -59,7 +59,7 @@ export class Swarm implements EntitySource {
     this.nextToSteer = 0;
   }
 
-  step(seconds: number, players: readonly Player[] = []): void {
+  step(seconds: number, players: readonly ZonePlayer[] = []): void {
     this.time += seconds;
     for (const school of this.schools) school.lead(this.time);
     this.steerSome(seconds);
@@ -78,19 +78,19 @@ export class Swarm implements EntitySource {
     faceAlong(out.velocity, out.rotation);
   }
 
-  onJoin({ id, body }: Player): void {
+  onJoin({ id, body }: ZonePlayer): void {
     const bearing = 2 * Math.PI * randomAt(this.seed, id, 0);
     body.x = START_RADIUS * Math.cos(bearing);
     body.y = START_HEIGHT;
     body.z = START_RADIUS * Math.sin(bearing);
   }
 
-  allowTeleport({ body }: Player, { x, y, z }: Vec3): boolean {
+  allowTeleport({ body }: ZonePlayer, { x, y, z }: Vec3): boolean {
     return y >= 0 && Math.hypot(x - body.x, y - body.y, z - body.z) <= TELEPORT_REACH;
   }
 
   /** Only jellyfish can be pushed. */
-  onCommand({ body }: Player, command: PlayerCommand): void {
+  onCommand({ body }: ZonePlayer, command: PlayerCommand): void {
     const { bodies, count } = this;
     if (command.type === "ragdoll") {
       for (const index of this.flock.within(bodies, count, body, RAGDOLL_REACH)) {

@@ -5,7 +5,7 @@ import type { AvatarSource } from "../avatars/source.ts";
 import { type EndpointOptions, settleEndpoint } from "./endpoint-options.ts";
 import { type EntitySource, MAX_ENTITIES } from "./source.ts";
 
-export interface ZoneOptions extends EndpointOptions {
+export interface ZoneServerOptions extends EndpointOptions {
   /** The size of the built-in swarm. Default 1,800. */
   entities?: number;
   /** Your own entities, in place of the swarm. */
@@ -51,7 +51,7 @@ export function settleOptions({
   datagramsPerSecond = 10_000,
   websocketBytesPerSecond = 60e6,
   ...endpoint
-}: ZoneOptions) {
+}: ZoneServerOptions) {
   if (source !== undefined && typeof source?.read !== "function") {
     throw new SkeinError("bad-source", "The source has no read().", "Give it a count and read(index, out).");
   }

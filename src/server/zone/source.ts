@@ -2,7 +2,7 @@ import type { Movement } from "../../shared/movement.ts";
 import type { Vec3 } from "../../shared/vectors.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
 import type { PlayerCommand } from "../../shared/zone-terms.ts";
-import type { Player } from "../players/player.ts";
+import type { ZonePlayer } from "../players/player.ts";
 
 export const MAX_ENTITIES = 1_000_000;
 
@@ -11,7 +11,7 @@ export interface EntitySource {
   /** How many entities there are now. It may change between ticks. */
   readonly count: number;
   /** Advances the world by one tick. The players have moved already. */
-  step?(seconds: number, players: readonly Player[]): void;
+  step?(seconds: number, players: readonly ZonePlayer[]): void;
   /**
    * Describes the entity at `index`, from 0 to `count - 1`. `out` arrives at rest at the origin, with
    * `index` as its id and every other field 0. It is reused, so do not keep it.
@@ -23,12 +23,12 @@ export interface EntitySource {
   /** How input moves a player. The net worker needs the same function, to predict. Default: swimming. */
   readonly movement?: Movement;
   /** A client has started to play. Set `player.body` to where it starts. */
-  onJoin?(player: Player): void;
-  onLeave?(player: Player): void;
+  onJoin?(player: ZonePlayer): void;
+  onLeave?(player: ZonePlayer): void;
   /** From any `packed` client, playing or not. */
-  onMessage?(player: Player, message: Uint8Array): void;
+  onMessage?(player: ZonePlayer, message: Uint8Array): void;
   /** `packed`: whether a player may jump to where it asks, which this may also change. Default: never. */
-  allowTeleport?(player: Player, destination: Vec3): boolean;
+  allowTeleport?(player: ZonePlayer, destination: Vec3): boolean;
   /** A player asks to push other entities. Nothing moves unless the source moves it. */
-  onCommand?(player: Player, command: Extract<PlayerCommand, { type: "ragdoll" | "nudge" }>): void;
+  onCommand?(player: ZonePlayer, command: Extract<PlayerCommand, { type: "ragdoll" | "nudge" }>): void;
 }

@@ -3,28 +3,28 @@ import { ENCODERS } from "../../shared/wire/encode.ts";
 import { type DialectName, STANDARD_ZONE_CAPACITY } from "../../shared/zone-terms.ts";
 import { Walkers } from "../avatars/walkers.ts";
 import { PackedService } from "../packed/service.ts";
-import type { Player } from "../players/player.ts";
+import type { ZonePlayer } from "../players/player.ts";
 import { RecordService } from "../records/service.ts";
 import { Swarm } from "../swarm/swarm.ts";
 import { type Endpoint, openEndpoint, withEndpoint } from "./endpoint.ts";
-import { checkEntityCount, settleOptions, type ZoneOptions, type ZoneSettings } from "./options.ts";
+import { checkEntityCount, settleOptions, type ZoneServerOptions, type ZoneSettings } from "./options.ts";
 import type { Service } from "./peer.ts";
 import { MAX_ENTITIES } from "./source.ts";
 import { World } from "./world.ts";
 
-export interface Zone extends Endpoint {
+export interface ZoneServer extends Endpoint {
   readonly dialect: DialectName;
   readonly entityCount: number;
   /** Ticks since the start. */
   readonly tick: number;
   /** The clients that have an avatar. */
-  readonly players: readonly Player[];
+  readonly players: readonly ZonePlayer[];
   /** Adds or removes entities at the end; the others keep their ids and places. */
   setEntityCount(count: number): void;
 }
 
 /** Starts a zone that ticks 20 times a second. */
-export async function startZone(options: ZoneOptions = {}): Promise<Zone> {
+export async function startZone(options: ZoneServerOptions = {}): Promise<ZoneServer> {
   const settings = settleOptions(options);
   const source = settings.source ?? new Swarm(settings.entities, settings.seed);
   const { avatars, seed, dialect, onWarning } = settings;

@@ -4,7 +4,7 @@ import type { ChannelBuffer } from "../channel/header.ts";
 import type { PackedError } from "../worker-contract.ts";
 import type { GuestFault, GuestNode, GuestProperties, GuestSettings, GuestValue } from "./terms.ts";
 
-export const SANDBOX = "sandbox";
+export const SANDBOX = "serveGuests";
 export const MOST_GUESTS = 20_000;
 
 export interface SpawnOptions extends GuestSettings {

@@ -22,15 +22,13 @@ export type GuestValue =
 /** A number here is a float to the guest, and a bigint an int. Each keeps the type that it starts with. */
 export type GuestProperties = Record<string, GuestValue>;
 
-type Triple = { x: number; y: number; z: number };
-
 /** The properties of a guest's own node: those that its entity is drawn with, and the game's. */
 export type GuestNode = GuestProperties & {
-  position: Triple;
-  quaternion: Triple & { w: number };
-  scale: Triple;
+  position: { x: number; y: number; z: number };
+  quaternion: { x: number; y: number; z: number; w: number };
+  scale: { x: number; y: number; z: number };
   color: { r: number; g: number; b: number; a: number };
-  data: Triple;
+  data: { x: number; y: number; z: number };
 };
 
 /** It takes `GuestValue`s, and returns one or nothing. */
@@ -51,9 +49,9 @@ export interface GuestSettings {
   /** Default 1 MiB, or a quarter of `memoryBytes` if that is less. */
   stackBytes?: number | undefined;
   /** For start-up, and for each call. Default 1,000,000,000. */
-  instructionLimit?: number | undefined;
+  maxInstructions?: number | undefined;
   /** Printing and messages, for start-up and for each call. Default 64 KiB. */
-  outputBytes?: number | undefined;
+  maxOutputBytes?: number | undefined;
 }
 
 export type GuestFaultCause =

@@ -1,8 +1,7 @@
 // Each check names the call that was given the value, and returns a copy that the caller cannot change.
 
 import { SkeinError } from "../errors.ts";
-import type { Quat, Vec3 } from "../vectors.ts";
-import type { RotationLike, VectorLike } from "./descriptions.ts";
+import type { Quat, RotationLike, Vec3, VectorLike } from "../vectors.ts";
 
 /** Engines work in single precision, which is good to a centimetre here. */
 export const MAX_COORDINATE = 100_000;

@@ -1,6 +1,6 @@
 import { SkeinError } from "../errors.ts";
 import { type Steering, SteeringCells } from "../steering.ts";
-import type { Vec3 } from "../vectors.ts";
+import type { RotationLike, Vec3, VectorLike } from "../vectors.ts";
 import {
   type Blueprint,
   checkBody,
@@ -18,7 +18,7 @@ import { MAX_COORDINATE, MAX_FORCE, MAX_SPEED, refusal } from "./check-values.ts
 import { type Call, type Command, fillCommand, newCommand, SECOND_AT } from "./command.ts";
 import type { Answer, BodyPose, Hit, Place, RayHits, Report } from "./contract.ts";
 import type * as Given from "./descriptions.ts";
-import type { Body, Joint, RotationLike, VectorLike } from "./descriptions.ts";
+import type { Body, Joint } from "./descriptions.ts";
 import { STATE_FLOATS } from "./engine.ts";
 import { ANY_BODY, Handles, type HandleType } from "./handles.ts";
 import { newPose, newRotation, newVector, putRotation, putVector } from "./states.ts";

@@ -2,7 +2,7 @@
 
 import type { ChannelBuffer } from "../channel/header.ts";
 import type { Steering } from "../steering.ts";
-import type { Quat, Vec3 } from "../vectors.ts";
+import type { Quat, RotationLike, Vec3, VectorLike } from "../vectors.ts";
 import type {
   Body,
   BodyDescription,
@@ -16,9 +16,7 @@ import type {
   Placements,
   RayFilter,
   RayQuery,
-  RotationLike,
   Tuning,
-  VectorLike,
   WorldOptions,
 } from "./descriptions.ts";
 
@@ -68,7 +66,7 @@ export interface Received {
 }
 
 /** Pairs of points, with three numbers of position and four of colour for each. */
-export interface DebugLines {
+export interface PhysicsLines {
   positions: Float32Array;
   colors: Float32Array;
 }
@@ -179,7 +177,7 @@ export interface PhysicsWorld<Where extends Place = Place> extends Bodies<Where>
   steering(character: Body): Steering;
   setDebug(enabled: boolean): void;
   /** Null unless `setDebug` is on. The same object, until the lines change. */
-  debugLines(): DebugLines | null;
+  debugLines(): PhysicsLines | null;
   dispose(): void;
 }
 

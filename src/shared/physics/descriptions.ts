@@ -1,15 +1,10 @@
 // What a game writes to describe bodies, joints and queries. Metres, kilograms, seconds and radians.
 
-import type { Quat, Vec3 } from "../vectors.ts";
+import type { RotationLike, VectorLike } from "../vectors.ts";
 
 /** Names one life of one body. It is a whole number, never 0, and no later body of the world has it. */
 export type Body = number & { readonly isBody: true };
 export type Joint = number & { readonly isJoint: true };
-
-/** `{ x, y, z }`, such as three.js's `Vector3`, or `[x, y, z]`. */
-export type VectorLike = Readonly<Vec3> | ArrayLike<number>;
-/** `{ x, y, z, w }`, such as three.js's `Quaternion`, or `[x, y, z, w]`. */
-export type RotationLike = Readonly<Quat> | ArrayLike<number>;
 
 /** Centred on the origin. Capsules and cylinders stand along Y, and `height` is from end to end. */
 export type Primitive =

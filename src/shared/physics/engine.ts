@@ -2,7 +2,7 @@
 // bodies and joints are small indices, which are reused.
 
 import type { Quat, Vec3 } from "../vectors.ts";
-import type { DebugLines } from "./contract.ts";
+import type { PhysicsLines } from "./contract.ts";
 import type { BodyType, JointType, Motor, Tuning } from "./descriptions.ts";
 
 export type PrimitiveSpec =
@@ -134,7 +134,7 @@ export interface Solver {
   /** It may visit a body once for each collider. */
   overlap(query: QuerySpec, ignore: number, visit: (index: number) => void): void;
 
-  debugLines(): DebugLines;
+  debugLines(): PhysicsLines;
   /** A world restored from it must step exactly as this one does. */
   snapshot(): Uint8Array;
   dispose(): void;

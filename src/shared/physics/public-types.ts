@@ -1,11 +1,14 @@
+export type { Steering } from "../steering.ts";
+export type { Quat, RotationLike, Vec3, VectorLike } from "../vectors.ts";
 export type {
   BodyPose,
   Collision,
   ContactForce,
-  DebugLines,
   Hit,
   PhysicsHost,
+  PhysicsLines,
   PhysicsWorld,
+  Place,
   RayHits,
   Received,
   Report,

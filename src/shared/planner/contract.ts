@@ -4,7 +4,7 @@ import type { PackedError } from "../worker-contract.ts";
 import type { Facts, PackedRequest } from "./request.ts";
 import type { PlanCall, PlanResult, PlanValue } from "./terms.ts";
 
-export const PLANNING = "planning";
+export const PLANNING = "servePlanner";
 
 /** A domain or a problem. `name` is for messages. */
 export interface PlanFile {

@@ -1,7 +1,7 @@
 // What the page and a running simulation say to each other, in a worker or on the page's own thread.
 
 import type { ChannelBuffer } from "../channel/header.ts";
-import type { DebugLines } from "../physics/contract.ts";
+import type { PhysicsLines } from "../physics/contract.ts";
 import type { PhysicsPort } from "../physics/remote/messages.ts";
 import type { PackedError } from "../worker-contract.ts";
 import type { Difference } from "./terms.ts";
@@ -61,7 +61,7 @@ export interface Mismatch extends Difference {
 export interface SimulationNews {
   /** As JSON. */
   messages: string[];
-  lines?: DebugLines | null;
+  lines?: PhysicsLines | null;
 }
 
 export type QueryName = "raycast" | "raycastMany" | "cast" | "overlap";
@@ -92,5 +92,9 @@ export type SimulationNotice =
 
 /** A simulation that steps on the page's own thread. `localSimulation` makes one. */
 export interface LocalSimulation {
+  readonly isLocalSimulation: true;
+}
+
+export interface StartableSimulation extends LocalSimulation {
   start(notify: (notice: SimulationNotice) => void): Promise<SimulationApi>;
 }

@@ -1,13 +1,13 @@
 // What a scene frame holds, as `serializeFrame` takes it and `deserializeFrame` gives it.
 
+import type { Triple } from "../vectors.ts";
+
 /** In the order of their numbers on the wire. */
 export const PASSES = ["opaque", "double-sided", "transparent"] as const;
 export type Pass = (typeof PASSES)[number];
 
 export const LIGHT_TYPES = ["directional", "point", "spot", "ambient", "hemisphere"] as const;
 export type LightType = (typeof LIGHT_TYPES)[number];
-
-type Triple = [number, number, number];
 
 export interface SceneFrame {
   id: number;

@@ -38,6 +38,7 @@ export class EntityState {
   /** Words 1 to 13 are the game's own. Word 0 is sent as class, owner and flags, whatever it holds here. */
   readonly payload = new Uint32Array(PAYLOAD_WORDS);
 
+  /** Back to how it arrives. */
   reset(id: number): void {
     const { position, velocity, acceleration, rotation, payload } = this;
     this.id = id;

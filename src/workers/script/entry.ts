@@ -1,5 +1,5 @@
 import { declareStock } from "../serve.ts";
-import { planning, serveScripts } from "./index.ts";
+import { servePlanner } from "./planner-worker/index.ts";
 
 declareStock("script");
-serveScripts(planning);
+servePlanner();

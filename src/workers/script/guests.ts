@@ -1,6 +1,5 @@
 import { declareStock } from "../serve.ts";
-import { sandbox } from "./core/guests/sandbox.ts";
-import { serveScripts } from "./serve-scripts.ts";
+import { serveGuests } from "./guests-worker/index.ts";
 
 declareStock("guests");
-serveScripts(sandbox());
+serveGuests();

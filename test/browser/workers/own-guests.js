@@ -1,3 +1,3 @@
-import { sandbox, serveScripts } from "../../../src/workers/script/guests-worker/index.ts";
+import { serveGuests } from "../../../src/workers/script/guests-worker/index.ts";
 
-serveScripts(sandbox({ functions: { depth: () => 42, secret: () => "hidden" } }));
+serveGuests({ functions: { depth: () => 42, secret: () => "hidden" } });

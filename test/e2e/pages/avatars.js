@@ -23,12 +23,12 @@ async function openStage(backend) {
 async function join(url) {
   globalThis.zone?.dispose();
   globalThis.zone = await connectZone(runtime, url);
-  globalThis.avatars = drawAvatars(runtime, zone);
+  globalThis.avatars = drawAvatars(zone);
 }
 
 async function wearVrm(bytes) {
   const file = await loadModel(runtime, new Uint8Array(bytes), { importers: [gltf] });
-  globalThis.avatars = drawAvatars(runtime, zone, { model: await humanoidFromVrm(file) });
+  globalThis.avatars = drawAvatars(zone, { model: await humanoidFromVrm(file) });
 }
 
 function jointOf(player, bone) {

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { findDeno } from "../../../src/server/gateway/find-deno.ts";
-import { type SkeinError, startZone, type ZoneOptions } from "../../../src/server/index.ts";
+import { type SkeinError, startZone, type ZoneServerOptions } from "../../../src/server/index.ts";
 import { DatagramOpener } from "../../../src/shared/wire/datagram.ts";
 import { describeRecord } from "../../../src/shared/wire/describe.ts";
 import { RECORD_BYTES } from "../../../src/shared/wire/record.ts";
@@ -13,7 +13,7 @@ import { startProgram } from "./processes.ts";
 const DENO = findDeno();
 
 /** A zone on a free port, closed after the test. */
-export async function startTestZone(options: ZoneOptions = {}) {
+export async function startTestZone(options: ZoneServerOptions = {}) {
   const warnings: SkeinError[] = [];
   const zone = await startZone({ port: 0, onWarning: (warning) => warnings.push(warning), ...options });
   onTestFinished(() => zone.close());

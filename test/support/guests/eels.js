@@ -22,7 +22,7 @@ export function spawnEel(bytes, options) {
 /** Of an eel as it swims, and of a program that has run every kind of instruction. */
 export function eelChecksums(bytes) {
   const { swim } = spawnEel(bytes);
-  const random = readProgram(randomProgram(1).elf).spawn({ outputBytes: 2 ** 20 });
+  const random = readProgram(randomProgram(1).elf).spawn({ maxOutputBytes: 2 ** 20 });
   random.run();
   return [...swim(1), ...swim(2000), random.checksum()];
 }

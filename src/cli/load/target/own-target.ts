@@ -1,13 +1,13 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { packageFile } from "../../../server/package-files.ts";
-import type { ZoneOptions } from "../../../server/zone/options.ts";
+import type { ZoneServerOptions } from "../../../server/zone/options.ts";
 import { SkeinError } from "../../../shared/errors.ts";
 import { type PackedError, unpackError } from "../../../shared/worker-contract.ts";
 import type { Entry } from "../../dev/entry.ts";
 
 export interface OwnTargetOrder {
-  server: ZoneOptions;
+  server: ZoneServerOptions;
   /** A page to serve, beside both a zone and a relay. */
   entry: Entry | undefined;
   isRelay: boolean;

@@ -4,7 +4,7 @@ import type { ChannelBuffer } from "../../channel/header.ts";
 import type { PackedError } from "../../worker-contract.ts";
 import type { WorldSettings } from "../checked-world.ts";
 import type { PackedCollisions } from "../collision-log.ts";
-import type { DebugLines } from "../contract.ts";
+import type { PhysicsLines } from "../contract.ts";
 import type { Batch } from "./batch.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: each host types its events in its own way
@@ -33,7 +33,7 @@ export interface News {
   collisions?: PackedCollisions;
   /** `FORCE_NUMBERS` for each: both bodies, the magnitude and the direction. */
   forces?: Float64Array;
-  lines?: DebugLines | null;
+  lines?: PhysicsLines | null;
   /** A step by the world's own clock failed, and the world has paused. */
   failure?: PackedError;
 }

@@ -5,7 +5,14 @@ import { unpackError } from "../../worker-contract.ts";
 import { CheckedWorld, type WorldSettings } from "../checked-world.ts";
 import { CollisionLog } from "../collision-log.ts";
 import { type Call, type Command, SECOND_AT } from "../command.ts";
-import type { BodyPose, ContactForce, DebugLines, PhysicsWorld, PoseSource, Received } from "../contract.ts";
+import type {
+  BodyPose,
+  ContactForce,
+  PhysicsLines,
+  PhysicsWorld,
+  PoseSource,
+  Received,
+} from "../contract.ts";
 import type { Body } from "../descriptions.ts";
 import { STATE_FLOATS } from "../engine.ts";
 import { unpackForces } from "../forces.ts";
@@ -45,7 +52,7 @@ export class RemoteWorld extends CheckedWorld<"remote"> implements PhysicsWorld<
   private readonly placed = new Placed();
   private readonly collisions = new CollisionLog();
   private forces: readonly ContactForce[] = [];
-  private lines: DebugLines | null = null;
+  private lines: PhysicsLines | null = null;
   private readonly scratch = { pose: newPose(), data: newVector() };
 
   constructor(
@@ -78,7 +85,7 @@ export class RemoteWorld extends CheckedWorld<"remote"> implements PhysicsWorld<
     return this.forces;
   }
 
-  debugLines(): DebugLines | null {
+  debugLines(): PhysicsLines | null {
     return this.lines;
   }
 

@@ -6,7 +6,7 @@ import type { Command } from "../../../shared/physics/command.ts";
 import type {
   BodyPose,
   ContactForce,
-  DebugLines,
+  PhysicsLines,
   PhysicsWorld,
   PoseSource,
   Received,
@@ -55,7 +55,7 @@ export class LocalWorld extends CheckedWorld<"local"> implements PhysicsWorld<"l
     return unpackForces(this.runner.core.forces);
   }
 
-  debugLines(): DebugLines | null {
+  debugLines(): PhysicsLines | null {
     return this.ending === undefined ? this.runner.debugLines() : null;
   }
 

@@ -1,7 +1,7 @@
 import type { Clock } from "../../../shared/clock.ts";
 import type { SkeinError } from "../../../shared/errors.ts";
 import { newCommand } from "../../../shared/physics/command.ts";
-import type { DebugLines } from "../../../shared/physics/contract.ts";
+import type { PhysicsLines } from "../../../shared/physics/contract.ts";
 import type { PhysicsEngine } from "../../../shared/physics/engine.ts";
 import { type Batch, BatchReader } from "../../../shared/physics/remote/batch.ts";
 import {
@@ -30,7 +30,7 @@ export class ServedWorld {
   private failure: SkeinError | undefined;
   private hadForces = false;
   private forcesStep = 0;
-  private sentLines: DebugLines | null = null;
+  private sentLines: PhysicsLines | null = null;
 
   constructor(
     engine: PhysicsEngine,

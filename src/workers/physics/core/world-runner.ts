@@ -4,7 +4,7 @@ import type { SkeinError } from "../../../shared/errors.ts";
 import { refusal } from "../../../shared/physics/check-values.ts";
 import type { WorldSettings } from "../../../shared/physics/checked-world.ts";
 import type { Command } from "../../../shared/physics/command.ts";
-import type { DebugLines } from "../../../shared/physics/contract.ts";
+import type { PhysicsLines } from "../../../shared/physics/contract.ts";
 import type { PhysicsEngine } from "../../../shared/physics/engine.ts";
 import { SteeringCells } from "../../../shared/steering.ts";
 import { Publisher, showingTime } from "./publisher.ts";
@@ -31,7 +31,7 @@ export class WorldRunner {
   private publisher: Publisher | undefined;
   private publishedSteps = -1;
   private isDebugging = false;
-  private lines: DebugLines | undefined;
+  private lines: PhysicsLines | undefined;
 
   constructor(
     engine: PhysicsEngine,
@@ -81,7 +81,7 @@ export class WorldRunner {
     this.publisher?.publish(time);
   }
 
-  debugLines(): DebugLines | null {
+  debugLines(): PhysicsLines | null {
     if (!this.isDebugging) return null;
     this.lines ??= this.core.solver.debugLines();
     return this.lines;

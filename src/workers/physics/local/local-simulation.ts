@@ -1,4 +1,4 @@
-import type { LocalSimulation } from "../../../shared/simulation/contract.ts";
+import type { LocalSimulation, StartableSimulation } from "../../../shared/simulation/contract.ts";
 import type { SimulationModule } from "../../../shared/simulation/module.ts";
 import { decodeReplay } from "../../../shared/simulation/replay-file.ts";
 import { hostClock } from "../../host-clock.ts";
@@ -12,12 +12,14 @@ export function localSimulation<State, Data>(
   module: SimulationModule<State, Data>,
   engine?: EngineSource,
 ): LocalSimulation {
-  return {
+  const simulation: StartableSimulation = {
+    isLocalSimulation: true,
     async start(notify) {
       const host = { clock: hostClock(), notify, adopt: <Port>(port: Port) => port };
       return simulationServer(module as SimulationModule, await (engine ?? loadRapier()), host);
     },
   };
+  return simulation;
 }
 
 export interface PlayReplayOptions {

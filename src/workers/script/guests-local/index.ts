@@ -1,5 +1,6 @@
 // `skein3d/guests/local`: guests on the thread that calls them, as in Node or a lockstep module.
 
+export { type ErrorCode, SkeinError } from "../../../shared/errors.ts";
 export type {
   GuestFault,
   GuestFaultCause,
@@ -8,5 +9,5 @@ export type {
   GuestValue,
   HostFunction,
 } from "../../../shared/guests/terms.ts";
-export type { Guest as LocalGuest, GuestOptions as LocalGuestOptions } from "../core/guests/guest.ts";
-export { type LocalProgram, readProgram } from "./local-program.ts";
+export type { GrantedObject } from "../core/guests/objects.ts";
+export { type LocalGuest, type LocalGuestOptions, type LocalProgram, readProgram } from "./local-program.ts";

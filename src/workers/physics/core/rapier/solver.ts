@@ -1,6 +1,6 @@
 import { withRoom } from "../../../../shared/grow.ts";
 import { bytesOf, joinParts } from "../../../../shared/parts.ts";
-import type { DebugLines } from "../../../../shared/physics/contract.ts";
+import type { PhysicsLines } from "../../../../shared/physics/contract.ts";
 import type { Tuning } from "../../../../shared/physics/descriptions.ts";
 import {
   type BodySpec,
@@ -283,7 +283,7 @@ export class RapierSolver implements Solver {
     );
   }
 
-  debugLines(): DebugLines {
+  debugLines(): PhysicsLines {
     const { vertices, colors } = this.world.debugRender();
     return { positions: vertices, colors };
   }

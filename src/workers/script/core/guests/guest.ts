@@ -23,7 +23,7 @@ export interface GuestOptions extends GuestSettings, Grants {
   /** Grants a clock, in milliseconds. Without it the time is always 0. */
   clock?: (() => number) | undefined;
   onOutput?: ((text: string, isError: boolean) => void) | undefined;
-  /** @internal */
+  /** For tests and benchmarks: how often code is interpreted before it is translated. */
   translateAfter?: number | undefined;
 }
 
@@ -43,7 +43,7 @@ export class Guest {
   /** Of the last call that finished. */
   result: GuestValue = null;
   /** Once set, the guest runs no more, unless it is restored. */
-  fault: GuestFault | undefined;
+  fault: GuestFault | null = null;
   private readonly machine: Machine;
   private readonly exchange: Exchange;
   private readonly host: Host;
@@ -52,17 +52,16 @@ export class Guest {
   private draws = 0;
   private refusal: SkeinError | undefined;
 
-  /** @internal */
   constructor(
     private readonly program: Program,
     private readonly options: GuestOptions = {},
   ) {
-    const { seed, instructionLimit = 1e9, outputBytes = 2 ** 16, onOutput } = options;
+    const { seed, maxInstructions = 1e9, maxOutputBytes = 2 ** 16, onOutput } = options;
     if (seed !== undefined) checkInteger("seed", seed, 0, 2 ** 32 - 1);
     this.machine = newMachine(program, {
       ...options,
-      instructionLimit: checkInteger("instructionLimit", instructionLimit, 1, Number.MAX_SAFE_INTEGER),
-      outputBytes: checkInteger("outputBytes", outputBytes, 0, 2 ** 28),
+      maxInstructions: checkInteger("maxInstructions", maxInstructions, 1, Number.MAX_SAFE_INTEGER),
+      maxOutputBytes: checkInteger("maxOutputBytes", maxOutputBytes, 0, 2 ** 28),
       random: seed === undefined ? undefined : (bytes) => bytes.set(bytes.map(() => 256 * this.random())),
       onOutput: onOutput && textOutput(onOutput),
       onCall: (number) => this.answer(number),
@@ -83,14 +82,14 @@ export class Guest {
     return this.machine.instructions;
   }
 
-  /** @internal With the host's work for it. */
+  /** With the host's work for it. */
   get spent(): number {
     return this.machine.spent;
   }
 
   /** What it last gave to `exit`. Its functions can still be called. */
-  get exitCode(): number | undefined {
-    return this.machine.exitCode;
+  get exitCode(): number | null {
+    return this.machine.exitCode ?? null;
   }
 
   /** Whether its start-up, or a call, is not finished. */
@@ -138,12 +137,11 @@ export class Guest {
     );
   }
 
-  /** @internal A step's length is a float, whatever the function declares. */
+  /** A step's length is a float, whatever the function declares. */
   beginStep(name: string, seconds: number): void {
     this.forHost(() => this.enter(name, this.calleeFor(name), [seconds]));
   }
 
-  /** @internal */
   stop(fault: GuestFault): void {
     this.fault = fault;
     this.work = undefined;
@@ -232,7 +230,7 @@ export class Guest {
     this.exchange.handles.endExchange();
     this.work = work;
     this.draws = saved.draws;
-    this.fault = undefined;
+    this.fault = null;
   }
 
   /** 32 bits that depend on all that a snapshot holds, and on nothing about the host. */

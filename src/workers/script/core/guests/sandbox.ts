@@ -238,7 +238,7 @@ class Sandbox {
     const fix =
       names.length > 0
         ? didYouMean(name, names)
-        : "Give it to sandbox({ functions }) in a worker of your own.";
+        : "Give it to serveGuests({ functions }) in a worker of your own.";
     throw new SkeinError("bad-argument", `The worker has no function ${quote(name)} to grant.`, fix);
   }
 

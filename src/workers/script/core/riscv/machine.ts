@@ -39,9 +39,9 @@ export interface MachineOptions {
   /** 1 MiB, or a quarter of `memoryBytes` if that is less. */
   readonly stackBytes?: number | undefined;
   /** For start-up, and then for each call, however many runs it is spread over. Past it is an `endless-loop`. No limit unless given. */
-  readonly instructionLimit?: number | undefined;
+  readonly maxInstructions?: number | undefined;
   /** For start-up, and then for each call. No limit unless given. */
-  readonly outputBytes?: number | undefined;
+  readonly maxOutputBytes?: number | undefined;
   /** Grants a clock, in milliseconds. Without it the time is always 0. */
   readonly clock?: (() => number) | undefined;
   /** Grants randomness: fills `bytes`. Without it they stay zero. */
@@ -128,7 +128,7 @@ export class Machine {
   /** Runs at most `budget` instructions, exactly. Only what `charge` adds can take it further. */
   run(budget = Number.POSITIVE_INFINITY): Outcome {
     const { processor, registers, returnAddress } = this;
-    const limit = this.options.instructionLimit ?? Number.POSITIVE_INFINITY;
+    const limit = this.options.maxInstructions ?? Number.POSITIVE_INFINITY;
     const end = Math.min(this.spent + budget, this.callStart + limit);
     try {
       while (registers.pc !== returnAddress) {
@@ -252,7 +252,7 @@ export class Machine {
   }
 
   private get outputLimit(): number {
-    return this.options.outputBytes ?? Number.POSITIVE_INFINITY;
+    return this.options.maxOutputBytes ?? Number.POSITIVE_INFINITY;
   }
 
   private get stateBytes(): number {

@@ -1,3 +1,0 @@
-import { serveScripts } from "../../../src/workers/script/index.ts";
-
-serveScripts();
