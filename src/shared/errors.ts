@@ -66,6 +66,11 @@ export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
+/** What went wrong, to go inside another message: without its fix or its full stop. */
+export function reasonOf(thrown: unknown): string {
+  return (thrown instanceof SkeinError ? thrown.problem : messageOf(thrown)).replace(/\.$/, "");
+}
+
 /** Throws `bad-argument` unless `value` is a whole number from `min` to `max`. */
 export function checkInteger(name: string, value: number, min: number, max: number): number {
   if (Number.isInteger(value) && value >= min && value <= max) return value;

@@ -1,4 +1,5 @@
 import type { Clock } from "../../shared/clock.ts";
+import { readPeerMessage } from "../../shared/lockstep/check-message.ts";
 import {
   encodeMessage,
   MAX_TRANSFER_BYTES,
@@ -10,7 +11,6 @@ import { TokenBucket } from "../../shared/token-bucket.ts";
 import { PROBE_BYTES } from "../../shared/wire/datagram.ts";
 import { isPacket, PacketType, typeOf } from "../../shared/wire/packed/envelope.ts";
 import type { Line } from "../zone/peer.ts";
-import { readPeerMessage } from "./check-message.ts";
 import { MAX_BACKLOG_BYTES, MAX_MESSAGE_BYTES, MAX_MESSAGES_PER_SECOND } from "./limits.ts";
 
 /** One connection to the relay. It hands on only checked messages, and shows out a peer that breaks a limit. */

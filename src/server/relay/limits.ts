@@ -1,6 +1,5 @@
 export const DEFAULT_RELAY_PORT = 17600;
 export const MAX_PEERS = 256;
-export const MAX_SPEED = 50;
 /** Of any message but a snapshot. An input's JSON is escaped once more inside it. */
 export const MAX_MESSAGE_BYTES = 8192;
 export const MAX_MESSAGES_PER_SECOND = 1000;

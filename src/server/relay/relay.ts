@@ -1,8 +1,9 @@
 import type { Clock } from "../../shared/clock.ts";
 import { checkInteger, checkRange } from "../../shared/errors.ts";
+import { MAX_RELAY_SPEED } from "../../shared/lockstep/messages.ts";
 import { type Endpoint, openEndpoint, withEndpoint } from "../zone/endpoint.ts";
 import { type EndpointOptions, settleEndpoint } from "../zone/endpoint-options.ts";
-import { DEFAULT_RELAY_PORT, MAX_PEERS, MAX_SPEED } from "./limits.ts";
+import { DEFAULT_RELAY_PORT, MAX_PEERS } from "./limits.ts";
 import { RelayService, type RoomSummary } from "./service.ts";
 
 export interface RelayOptions extends EndpointOptions {
@@ -39,7 +40,7 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
   const settings = settleEndpoint({ ...options, port, name, evictAfterSeconds });
   const service = new RelayService(nodeClock, {
     maxPeers: checkInteger("maxPeers", maxPeers, 1, MAX_PEERS),
-    speed: checkRange("speed", speed, 1, MAX_SPEED),
+    speed: checkRange("speed", speed, 1, MAX_RELAY_SPEED),
     maxRooms: settings.maxClients,
     evictAfterMs: 1000 * evictAfterSeconds,
   });

@@ -10,6 +10,10 @@ export const LOCKSTEP_VERSION = 1;
 /** A snapshot as it travels, deflated. */
 export const MAX_TRANSFER_BYTES = 32 * 2 ** 20;
 
+/** How many times faster than real time a relay may play. */
+export const MAX_RELAY_SPEED = 50;
+export const REFUSAL_CODES = ["wrong-simulation", "unknown-version", "zone-full"] as const;
+
 /** What lets a peer that lost its link take its place again. */
 export interface SeatClaim {
   player: number;
@@ -46,7 +50,7 @@ export type RelayMessage =
     }
   | {
       type: "refused";
-      code: "wrong-simulation" | "unknown-version" | "zone-full";
+      code: (typeof REFUSAL_CODES)[number];
       problem: string;
       fix: string;
     }

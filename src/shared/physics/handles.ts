@@ -11,24 +11,28 @@ const INDEX_LIMIT = 1 << INDEX_BITS;
 const LAST_GENERATION = 2 ** (31 - INDEX_BITS) - 1;
 
 export const indexOf = (handle: number): number => handle & (INDEX_LIMIT - 1);
+export const generationOf = (handle: number): number => handle >> INDEX_BITS;
 
 export type HandleType = BodyType | "character" | JointType;
 export const ANY_BODY = ["dynamic", "static", "kinematic", "sensor", "character"] as const;
 const TYPES: readonly (HandleType | undefined)[] = [undefined, ...ANY_BODY, ...JOINT_TYPES];
 
+const emptyTable = () => ({
+  generations: new Int32Array(256),
+  /** Indices of `TYPES`; 0 is free. */
+  types: new Uint8Array(256),
+  partCounts: new Int32Array(256),
+  top: 0,
+  free: [] as number[],
+  bodyCount: 0,
+  jointEnds: new Map<number, [number, number]>(),
+  jointsOfBody: new Map<number, Set<number>>(),
+});
+export type HandleTable = ReturnType<typeof emptyTable>;
+
 /** Hands out a world's handles, and knows which are live, so that a stale one never reaches an engine. */
 export class Handles {
-  private table = {
-    generations: new Int32Array(256),
-    /** Indices of `TYPES`; 0 is free. */
-    types: new Uint8Array(256),
-    partCounts: new Int32Array(256),
-    top: 0,
-    free: [] as number[],
-    bodyCount: 0,
-    jointEnds: new Map<number, [number, number]>(),
-    jointsOfBody: new Map<number, Set<number>>(),
-  };
+  private table = emptyTable();
 
   constructor(private readonly limit: number) {}
 
@@ -37,11 +41,11 @@ export class Handles {
   }
 
   /** Plain data, for a snapshot. */
-  get state(): Handles["table"] {
+  get state(): HandleTable {
     return this.table;
   }
 
-  set state(table: Handles["table"]) {
+  set state(table: HandleTable) {
     this.table = table;
   }
 

@@ -1,5 +1,5 @@
 import { parseCertHash } from "../../../shared/cert-hash.ts";
-import { messageOf, SkeinError } from "../../../shared/errors.ts";
+import { reasonOf, SkeinError } from "../../../shared/errors.ts";
 import type { ShardList, ZoneAddress } from "../../../shared/net-contract.ts";
 import { DIALECT_NAMES, type Shard } from "../../../shared/zone-terms.ts";
 import type { NetHost } from "./host.ts";
@@ -23,10 +23,9 @@ export async function discover(
       shards.length === 0 ? `it lists no ${server}` : `it lists ${names}, but not "${shardName}"`,
     );
   } catch (cause) {
-    const reason = (cause instanceof SkeinError ? cause.problem : messageOf(cause)).replace(/\.$/, "");
     throw new SkeinError(
       "discovery-failed",
-      `No ${server} was found through ${shardsUrl}: ${reason}.`,
+      `No ${server} was found through ${shardsUrl}: ${reasonOf(cause)}.`,
       `Start the ${server} (skein ${server}), and check that this address returns its shard list and allows this page's origin.`,
       { cause },
     );
@@ -49,12 +48,13 @@ function parseShards(text: string): Shard[] {
 function addressOf(shard: Shard, resolve: (url: string) => string): ZoneAddress {
   const isBareIpv6 = shard.address.includes(":") && !shard.address.startsWith("[");
   const origin = `https://${isBareIpv6 ? `[${shard.address}]` : shard.address}:${shard.port}`;
+  const capacity = Number(shard.capacity);
   return {
     name: nameOf(shard),
     webtransport: shard.webtransport === false ? undefined : resolve(origin + (shard.path ?? "/zone")),
     certHash: shard.cert_hash ? parseCertHash(String(shard.cert_hash)) : undefined,
     websocket: shard.websocket ? resolve(shard.websocket).replace(/^http/, "ws") : undefined,
-    capacity: Number(shard.capacity) > 0 ? Number(shard.capacity) : undefined,
+    capacity: capacity > 0 && capacity < Infinity ? capacity : undefined,
     dialect: DIALECT_NAMES.find((name) => name === shard.dialect),
   };
 }

@@ -1,5 +1,5 @@
 import { parse, stringify } from "devalue";
-import { messageOf, SkeinError } from "../../../../shared/errors.ts";
+import { reasonOf, SkeinError } from "../../../../shared/errors.ts";
 import { fromUtf8, joinParts, splitParts, toUtf8 } from "../../../../shared/parts.ts";
 import { settleWorld } from "../../../../shared/physics/checked-world.ts";
 import type { PhysicsEngine } from "../../../../shared/physics/engine.ts";
@@ -22,6 +22,7 @@ import { Span } from "../../../../shared/trace/tracer.ts";
 import { hashWord } from "../hash.ts";
 import { isTrap } from "../run-command.ts";
 import type { WorldCore } from "../world-core.ts";
+import { checkSavedGame, type SavedGame } from "./check-saved-game.ts";
 import { firstDifference, Ledger } from "./ledger.ts";
 import { ModuleWorld } from "./module-world.ts";
 import { probe } from "./probe.ts";
@@ -118,10 +119,17 @@ export class GameRunner {
     return joinParts([toUtf8(text), this.core.solver.snapshot()]);
   }
 
+  /** Throws `bad-file` for a damaged one, and then nothing has changed. */
   restore(snapshot: Uint8Array): void {
-    const [text, engineSnapshot] = splitParts(snapshot, 2) as [Uint8Array, Uint8Array];
-    const saved: ReturnType<GameRunner["save"]> = parse(fromUtf8(text));
-    this.core.restore(saved.core, engineSnapshot);
+    let saved: SavedGame;
+    try {
+      const [text, engineSnapshot] = splitParts(snapshot, 2) as [Uint8Array, Uint8Array];
+      saved = checkSavedGame(parse(fromUtf8(text)));
+      this.core.restore(saved.core, engineSnapshot);
+    } catch (cause) {
+      const problem = `The snapshot is damaged: ${reasonOf(cause).slice(0, 200)}.`;
+      throw new SkeinError("bad-file", problem, "Take it again.", { cause });
+    }
     this.world.handles.state = saved.handles;
     this.ledger.restore(saved.totals);
     this.random.words = saved.random;
@@ -130,7 +138,7 @@ export class GameRunner {
     this.game.state = saved.state;
   }
 
-  private save() {
+  private save(): SavedGame {
     return {
       core: this.core.save(),
       handles: this.world.handles.state,
@@ -194,10 +202,9 @@ export class GameRunner {
 
   private fault(where: string, cause: unknown): SkeinError {
     if (cause instanceof SkeinError && cause.code === "simulation-failed") return cause;
-    const reason = (cause instanceof SkeinError ? cause.problem : messageOf(cause)).replace(/\.$/, "");
     return new SkeinError(
       "simulation-failed",
-      `The ${where} of "${this.identity.id}" failed at step ${this.steps}: ${reason}.`,
+      `The ${where} of "${this.identity.id}" failed at step ${this.steps}: ${reasonOf(cause)}.`,
       cause instanceof SkeinError ? cause.fix : "Correct the module; the error's cause has the stack.",
       { cause },
     );

@@ -1,6 +1,6 @@
-import { messageOf, SkeinError } from "../../../../shared/errors.ts";
+import { reasonOf, SkeinError } from "../../../../shared/errors.ts";
+import { readRelayMessage } from "../../../../shared/lockstep/check-message.ts";
 import {
-  decodeMessage,
   encodeMessage,
   type LinkEvent,
   type LinkOrder,
@@ -38,6 +38,7 @@ export class LockstepGame extends LiveGame {
   private seat: Message<"welcome"> | undefined;
   private isSeated = false;
   private isRefused = false;
+  private hasHeardNonsense = false;
   private turns = new TurnQueue();
   private pacer = new Pacer();
   /** Set while a snapshot is awaited; with the check that it failed, if that is why. */
@@ -95,8 +96,9 @@ export class LockstepGame extends LiveGame {
     if (this.isRefused) return;
     if ("link" in event) this.useLink(event.link);
     else {
-      const { message, parts } = decodeMessage<RelayMessage>(event.bytes);
-      this.take(message, parts, event.arrivedAt);
+      const read = readRelayMessage(event.bytes);
+      if (read === undefined) this.skipNonsense();
+      else this.take(read.message, read.parts, event.arrivedAt);
     }
     // A hidden page's timers are slowed to one a second, but its messages are not.
     this.play();
@@ -108,6 +110,14 @@ export class LockstepGame extends LiveGame {
     this.cancelPlay?.();
     this.cancelRetry?.();
     this.order({ close: true });
+  }
+
+  /** If it held turns, this peer falls behind until it asks for a snapshot. */
+  private skipNonsense(): void {
+    if (this.hasHeardNonsense) return;
+    this.hasHeardNonsense = true;
+    const problem = "The relay sent a message that makes no sense, so it was skipped.";
+    this.stage.report(new SkeinError("bad-datagram", problem, "Use the same release of Skein for both."));
   }
 
   private useLink(link: number | null): void {
@@ -194,7 +204,7 @@ export class LockstepGame extends LiveGame {
       game.restore(inflate(snapshot!));
     } catch (cause) {
       if (isTrap(cause)) throw cause;
-      const problem = `Another peer's snapshot could not be read (${messageOf(cause)}).`;
+      const problem = `Another peer's snapshot could not be read (${reasonOf(cause)}).`;
       stage.report(new SkeinError("out-of-step", problem, "Skein asks for another.", { cause }));
       this.hasGame = false;
       this.cancelRetry = stage.clock.after(RETRY_MS, () => this.ask(need));

@@ -1,4 +1,4 @@
-import { messageOf, SkeinError } from "../../../../shared/errors.ts";
+import { reasonOf, SkeinError } from "../../../../shared/errors.ts";
 import type { ReplayReport } from "../../../../shared/simulation/contract.ts";
 import type { Replay, Segment } from "../../../../shared/simulation/replay-file.ts";
 import { describeMisfit, type RawInput } from "../../../../shared/simulation/terms.ts";
@@ -109,7 +109,7 @@ export class ReplayCursor {
       this.game.restore(inflate(snapshot));
       if (this.game.steps !== first) throw new Error("it is of another step");
     } catch (cause) {
-      const problem = `${this.options.name} is corrupt: its snapshot of step ${first} cannot be read (${messageOf(cause)}).`;
+      const problem = `${this.options.name} is corrupt: its snapshot of step ${first} cannot be read (${reasonOf(cause)}).`;
       throw new SkeinError("bad-file", problem, "Get the file again.", { cause });
     }
   }

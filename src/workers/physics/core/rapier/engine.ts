@@ -22,14 +22,10 @@ async function load(R: Rapier, build: RapierBuild): Promise<PhysicsEngine> {
     },
     restoreSolver(snapshot) {
       const [bytes, handles, arrivals] = splitParts(snapshot, 3) as [Uint8Array, Uint8Array, Uint8Array];
+      const lists = [new Float64Array(aligned(handles)), new Set(new Int32Array(aligned(arrivals)))] as const;
       const world = restoreWorld(R, bytes);
       if (!world) throw new Error("Rapier cannot read the snapshot");
-      return new RapierSolver(
-        R,
-        world,
-        new Float64Array(aligned(handles)),
-        new Set(new Int32Array(aligned(arrivals))),
-      );
+      return new RapierSolver(R, world, ...lists);
     },
   };
 }

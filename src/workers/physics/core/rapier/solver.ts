@@ -60,6 +60,9 @@ export class RapierSolver implements Solver {
       this.name(index, body.handle);
       this.kinematics.recall(index, body);
     }
+    // Only a damaged snapshot lists one that is not there.
+    for (const index of arrivals)
+      if (this.indices[slotOf(this.handles[index] ?? 0)] !== index) arrivals.delete(index);
   }
 
   addBody(index: number, spec: BodySpec, states: Float32Array, at: number): void {
