@@ -28,12 +28,12 @@ export class NavRig {
   lastNumber = 0;
 
   /** `wrap` may stand between the core and its host. */
-  constructor(bytes, wrap = (host) => host) {
+  constructor(bytes, wrap = (host) => host, atEnd = onTestFinished) {
     const rings = { requests: WordRing.allocate(RING_WORDS), replies: WordRing.allocate(RING_WORDS) };
     this.host = new SharedMemoryHost(rings, () => this.time, Object);
     this.core = new NavCore(detour, wrap(this.host), STEP);
     this.summary = this.host.deliver("load", [0, bytes, "The level"]);
-    onTestFinished(() => this.dispose());
+    atEnd(() => this.dispose());
   }
 
   dispose() {
