@@ -40,8 +40,8 @@ export function labelled(rows: [label: string, value: string][]): string[] {
 /** The ways to reach a zone or a relay, for `labelled`. */
 export function addressRows({ url, certHash, websocket, shardsUrl }: Endpoint): [string, string][] {
   return [
-    ["WebTransport", certHash ? url : "off"],
-    ["Certificate", certHash ?? "none"],
+    ["WebTransport", url === websocket ? "off" : url],
+    ["Certificate", certHash ?? (websocket.startsWith("wss:") ? "from its files" : "none")],
     ["WebSocket", websocket],
     ["Discovery", shardsUrl],
   ];

@@ -8,6 +8,8 @@ export type { AvatarSource, AvatarState } from "./avatars/source.ts";
 export type { ZonePlayer } from "./players/player.ts";
 export { type Relay, type RelayOptions, startRelay } from "./relay/relay.ts";
 export type { RoomSummary } from "./relay/service.ts";
+export type { CertificatePaths } from "./zone/certificate-files.ts";
+export type { Authenticate } from "./zone/gatekeeper.ts";
 export type { LinkConditions } from "./zone/link-simulator.ts";
 export type { ZoneServerOptions } from "./zone/options.ts";
 export type { EntitySource } from "./zone/source.ts";

@@ -112,4 +112,7 @@ export interface Shard {
   websocket?: string;
   dialect?: DialectName;
   capacity?: number;
+  /** How many clients it serves now, and the most that it lets in. */
+  clients?: number;
+  max_clients?: number;
 }

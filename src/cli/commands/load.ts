@@ -5,6 +5,7 @@ import { MAX_PEERS } from "../../server/relay/limits.ts";
 import { parseCertHash } from "../../shared/cert-hash.ts";
 import { SkeinError } from "../../shared/errors.ts";
 import { RAPIER_BUILDS } from "../../shared/physics/engine.ts";
+import { withTokenSources } from "../deployment-options.ts";
 import { interrupted } from "../interrupt.ts";
 import { DEFAULT_ENTITIES, DEFAULT_SECONDS, MAX_BOTS, MAX_SECONDS, MAX_TABS } from "../load/limits.ts";
 import type { LoadRequest } from "../load/plan.ts";
@@ -86,7 +87,7 @@ export function loadCommand(): Command {
     if (option.long === "--max-clients") option.description = "default: as many as come";
     command.addOption(option.helpGroup(OWN_SERVER));
   }
-  return command
+  return withTokenSources(command)
     .addHelpText(
       "after",
       examples(

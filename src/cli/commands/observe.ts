@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { parseCertHash } from "../../shared/cert-hash.ts";
 import { MAX_ENTITY_LIMIT } from "../../shared/channel/limits.ts";
 import type { Observation, ObserveRequest } from "../../shared/observer-contract.ts";
+import { withTokenSources } from "../deployment-options.ts";
 import { entityTable } from "../entity-table.ts";
 import { interrupted } from "../interrupt.ts";
 import {
@@ -22,7 +23,7 @@ interface Flags extends Omit<ObserveRequest, "url"> {
 export function observeCommand(): Command {
   const choice = (flags: string, description: string, choices: string[]) =>
     new Option(flags, description).choices(["auto", ...choices]).default("auto");
-  return new Command("observe")
+  const command = new Command("observe")
     .description("join a zone with the real client, in a headless browser, and report what arrives")
     .argument("<url>", "https:// for WebTransport, ws:// or wss:// for WebSocket, or a /shards list", zoneUrl)
     .option("--cert-hash <hex>", "the SHA-256 of the zone's self-signed certificate")
@@ -52,6 +53,7 @@ export function observeCommand(): Command {
       for (const { message } of observation.warnings) printWarning(message);
       printResult(observation, json, forPeople);
     });
+  return withTokenSources(command);
 }
 
 function zoneUrl(text: string): string {

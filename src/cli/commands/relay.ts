@@ -1,5 +1,11 @@
 import { Command } from "commander";
 import { DEFAULT_RELAY_PORT, MAX_PEERS } from "../../server/relay/limits.ts";
+import {
+  type DeploymentFlags,
+  deploymentOptions,
+  fromDeploymentFlags,
+  withTokenSources,
+} from "../deployment-options.ts";
 import { interrupted } from "../interrupt.ts";
 import {
   type EndpointFlags,
@@ -12,7 +18,7 @@ import {
 } from "../options.ts";
 import { addressRows, labelled, printResult, printWarning } from "../output.ts";
 
-interface Flags extends EndpointFlags {
+interface Flags extends EndpointFlags, DeploymentFlags {
   port: number;
   maxPeers?: number;
   name?: string;
@@ -23,8 +29,8 @@ export function relayCommand(): Command {
   const command = new Command("relay")
     .description("run a relay, which orders the inputs of lockstep games into turns")
     .option("--max-peers <count>", "in one room (default: 16)", wholeNumber(1, MAX_PEERS));
-  for (const option of endpointOptions()) command.addOption(option);
-  return command
+  for (const option of [...endpointOptions(), ...deploymentOptions()]) command.addOption(option);
+  return withTokenSources(command)
     .addOption(portOption("the TCP and UDP port").default(DEFAULT_RELAY_PORT))
     .option("--name <text>", "what /shards calls the relay")
     .addOption(jsonOption())
@@ -37,6 +43,7 @@ async function runRelay({ json, port, name, maxPeers, ...flags }: Flags): Promis
   const { startRelay } = await import("../../server/relay/relay.ts");
   const relay = await startRelay({
     ...fromEndpointFlags(flags),
+    ...fromDeploymentFlags(flags),
     port,
     name,
     maxPeers,

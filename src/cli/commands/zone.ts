@@ -1,10 +1,16 @@
 import { Command } from "commander";
 import { DEFAULT_PORT } from "../../server/zone/options.ts";
+import {
+  type DeploymentFlags,
+  deploymentOptions,
+  fromDeploymentFlags,
+  withTokenSources,
+} from "../deployment-options.ts";
 import { interrupted } from "../interrupt.ts";
 import { examples, fromZoneFlags, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
 import { addressRows, labelled, printResult, printWarning } from "../output.ts";
 
-interface Flags extends ZoneFlags {
+interface Flags extends ZoneFlags, DeploymentFlags {
   port: number;
   name?: string;
   json?: boolean;
@@ -14,8 +20,8 @@ export function zoneCommand(): Command {
   const command = new Command("zone").description(
     "run a zone: a swarm served over WebTransport and WebSocket",
   );
-  for (const option of zoneOptions()) command.addOption(option);
-  return command
+  for (const option of [...zoneOptions(), ...deploymentOptions()]) command.addOption(option);
+  return withTokenSources(command)
     .addOption(portOption("the TCP and UDP port").default(DEFAULT_PORT))
     .option("--name <text>", "what /shards calls the zone")
     .addOption(jsonOption())
@@ -25,6 +31,7 @@ export function zoneCommand(): Command {
         "skein zone --entities 5000 --dialect fabric",
         "skein zone --avatars 200",
         "skein zone --loss 5% --delay 100",
+        "skein zone --host --cert fullchain.pem --key privkey.pem --token-file token",
       ),
     )
     .action(runZone);
@@ -33,7 +40,13 @@ export function zoneCommand(): Command {
 async function runZone({ json, port, name, ...flags }: Flags): Promise<void> {
   const stop = interrupted();
   const { startZone } = await import("../../server/zone/zone.ts");
-  const zone = await startZone({ ...fromZoneFlags(flags), port, name, onWarning: printWarning });
+  const zone = await startZone({
+    ...fromZoneFlags(flags),
+    ...fromDeploymentFlags(flags),
+    port,
+    name,
+    onWarning: printWarning,
+  });
   const { url, certHash, websocket, shardsUrl, dialect, entityCount } = zone;
   const { avatars = 0 } = flags;
   const people = avatars === 0 ? "" : ` and ${avatars} avatar${avatars === 1 ? "" : "s"}`;

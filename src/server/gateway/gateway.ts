@@ -3,11 +3,14 @@ import type { Admit, TransportLimits } from "../zone/peer.ts";
 import { type Certificate, makeCertificate } from "./certificate.ts";
 import { findDeno } from "./find-deno.ts";
 import { GatewayProcess } from "./gateway-process.ts";
+import type { KeyPair } from "./protocol.ts";
 
 export interface GatewayOptions extends TransportLimits {
   host: string;
   port: number;
   admit: Admit;
+  /** From an authority. Without them it certifies itself, for `certificateMs` at a time. */
+  keys: KeyPair | undefined;
   certificateMs: number;
   onWarning: (warning: SkeinError) => void;
 }
@@ -27,23 +30,35 @@ export class Gateway {
 
   /** Rejects with `no-deno`, `port-in-use` or `gateway-failed`. */
   static async start(options: GatewayOptions): Promise<Gateway> {
-    const gateway = new Gateway(options, findDeno(), await makeCertificate(options.certificateMs));
+    const deno = findDeno();
+    const gateway = new Gateway(
+      options,
+      deno,
+      options.keys ?? (await makeCertificate(options.certificateMs)),
+    );
     await gateway.process.listening;
     gateway.restartWhenEnded();
-    gateway.renewWhenDue();
+    if (!options.keys) gateway.renewWhenDue();
     return gateway;
   }
 
   private constructor(
     private readonly options: GatewayOptions,
     private readonly deno: string,
-    private certificate: Certificate,
+    private certificate: KeyPair & Partial<Certificate>,
   ) {
     this.process = this.spawn();
   }
 
-  get certHash(): Buffer {
+  /** Only a self-signed certificate has one. */
+  get certHash(): Buffer | undefined {
     return this.certificate.hash;
+  }
+
+  /** Connected clients are not disturbed. */
+  useCertificate(certificate: KeyPair): void {
+    this.certificate = certificate;
+    this.process.useCertificate(certificate);
   }
 
   async close(): Promise<void> {
@@ -79,16 +94,15 @@ export class Gateway {
 
   private renewWhenDue(): void {
     this.renewalTimer = setTimeout(async () => {
-      if (Date.now() >= this.certificate.renewAt) await this.renew();
+      if (Date.now() >= this.certificate.renewAt!) await this.renew();
       if (!this.closed) this.renewWhenDue();
     }, RENEWAL_CHECK_MS);
   }
 
-  /** Connected clients are not disturbed; new ones need the new hash. */
+  /** New clients need the new hash. */
   private async renew(): Promise<void> {
     try {
-      this.certificate = await makeCertificate(this.options.certificateMs);
-      this.process.useCertificate(this.certificate);
+      this.useCertificate(await makeCertificate(this.options.certificateMs));
     } catch (cause) {
       this.certificate.renewAt = Date.now() + LONGEST_RESTART_DELAY_MS;
       this.warn(`The certificate was not renewed (${messageOf(cause)}).`, "It will be tried again.", cause);

@@ -73,7 +73,7 @@ export class PackedSession implements Session {
     );
     this.flight = new Flight(this.budget);
     this.replica = new Replica(service.model, service.handles, service.index);
-    this.player = service.players.seat((bytes) => this.sendMessage(bytes));
+    this.player = service.players.seat(line.user, (bytes) => this.sendMessage(bytes));
     line.send([OFFER.write({})]);
   }
 

@@ -5,6 +5,8 @@ import type { Tracking } from "../../shared/zone-terms.ts";
 export interface ZonePlayer {
   /** Its avatar's entity id: 2,000,000 and the avatar's `owner`. */
   readonly id: number;
+  /** The name that the zone's `authenticate` gave for its token, or null in a zone without one. */
+  readonly user: string | null;
   readonly isPlaying: boolean;
   /** The zone is the authority: change it, and the client follows. */
   readonly body: PlayerBody;

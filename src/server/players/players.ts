@@ -66,10 +66,11 @@ export class Players {
     return this.seatedIds.has(id);
   }
 
-  seat(send: (bytes: Uint8Array) => void, id = this.freeId()): ZonePlayer {
+  seat(user: string | null, send: (bytes: Uint8Array) => void, id = this.freeId()): ZonePlayer {
     this.seatedIds.add(id);
     return {
       id,
+      user,
       isPlaying: false,
       body: new PlayerBody(),
       input: new PlayerInput(),

@@ -108,7 +108,7 @@ class RecordSession implements Session {
   private claim(id: number): ZonePlayer | undefined {
     const { world } = this;
     const isFree = id < FIRST_BONE_ID && !world.players.isSeated(id) && !world.sourceHas(id);
-    if (isFree) return world.players.seat(() => {}, id);
+    if (isFree) return world.players.seat(this.line.user, () => {}, id);
     this.line.refuse("connection-refused", `player ${id - FIRST_PLAYER_ID} is taken or out of range`);
     return undefined;
   }

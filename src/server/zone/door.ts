@@ -1,15 +1,14 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { Transport } from "../../shared/net-contract.ts";
 import { TokenBucket } from "../../shared/token-bucket.ts";
 import { MAX_CLIENT_PACKET_BYTES } from "../../shared/wire/packed/envelope.ts";
 import { type RefusalCode, writeRefusal } from "../../shared/wire/packed/packets.ts";
+import { Gatekeeper, type GatekeeperSettings, type Verdict } from "./gatekeeper.ts";
 import type { Admit, Line, Peer, PeerListener, Service, Session } from "./peer.ts";
 
 /** A refusal may be lost like any datagram, so it is repeated for this many ticks. */
 const REFUSAL_TICKS = 10;
 
-export interface DoorSettings {
-  token: string | undefined;
+export interface DoorSettings extends GatekeeperSettings {
   maxClients: number;
   clientPacketsPerSecond: number;
 }
@@ -20,41 +19,38 @@ export class Door {
   rejected = 0;
   readonly traffic = { sentBytes: 0, receivedBytes: 0 };
   private readonly guests = new Set<Guest>();
+  private readonly gatekeeper: Gatekeeper;
 
   constructor(
     private readonly service: Service,
     private readonly settings: DoorSettings,
-  ) {}
+  ) {
+    this.gatekeeper = new Gatekeeper(settings);
+  }
 
   count(transport?: Transport): number {
     let count = 0;
     for (const guest of this.guests) {
-      if (guest.isServed && guest.transport === (transport ?? guest.transport)) count++;
+      if (guest.session && guest.isServed && guest.transport === (transport ?? guest.transport)) count++;
     }
     return count;
   }
 
   readonly admit: Admit = (peer, query): PeerListener => {
-    const { token, maxClients, clientPacketsPerSecond } = this.settings;
     const guest = new Guest(peer, this.traffic);
-    const given = query.get("token");
-    if (token !== undefined && (given === null || !timingSafeEqual(digest(given), digest(token)))) {
-      guest.refuse(
-        "bad-token",
-        given === null ? "it needs a token, and none was given" : "the token is wrong",
-      );
-    } else if (this.count() >= maxClients)
-      guest.refuse("zone-full", `it is full, with ${maxClients} clients`);
-    else guest.session = this.service.open(guest);
     this.guests.add(guest);
+    const verdict = this.gatekeeper.judge(query.get("token"));
+    if (verdict instanceof Promise) void verdict.then((late) => this.follow(late, guest));
+    else this.follow(verdict, guest);
 
-    const allowance = new TokenBucket(clientPacketsPerSecond);
+    const allowance = new TokenBucket(this.settings.clientPacketsPerSecond);
     return {
       receive: (bytes) => {
-        if (!guest.isServed) return;
+        // What comes before the verdict is lost, which every dialect survives.
+        if (!guest.isServed || !guest.session) return;
         this.traffic.receivedBytes += bytes.length;
         const isAllowed = allowance.take(performance.now()) && bytes.length <= MAX_CLIENT_PACKET_BYTES;
-        if (!isAllowed || !guest.session?.receive(bytes)) this.rejected++;
+        if (!isAllowed || !guest.session.receive(bytes)) this.rejected++;
       },
       end: () => {
         if (this.guests.delete(guest)) guest.endSession();
@@ -66,10 +62,23 @@ export class Door {
   showOut(): void {
     for (const guest of this.guests) guest.showOut();
   }
+
+  private follow(verdict: Verdict, guest: Guest): void {
+    const { maxClients } = this.settings;
+    if (!this.guests.has(guest)) return;
+    if ("refusal" in verdict) guest.refuse(verdict.refusal, verdict.reason);
+    else if (this.guests.size > maxClients && this.count() >= maxClients)
+      guest.refuse("zone-full", `it is full, with ${maxClients} clients`);
+    else {
+      guest.user = verdict.user;
+      guest.session = this.service.open(guest);
+    }
+  }
 }
 
 class Guest implements Line {
   session: Session | undefined;
+  user: string | null = null;
   private refusal: Uint8Array | undefined;
   private ticksLeft = Infinity;
 
@@ -126,9 +135,4 @@ class Guest implements Line {
     this.session?.end();
     this.session = undefined;
   }
-}
-
-/** Of equal length whatever the text, as a comparison in constant time needs. */
-function digest(text: string): Buffer {
-  return createHash("sha256").update(text).digest();
 }

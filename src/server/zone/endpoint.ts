@@ -1,25 +1,28 @@
 // The way in to a zone or a relay: one port with WebTransport, WebSocket, `/shards` and `/metrics`, and a door behind it.
 
-import { createServer } from "node:http";
 import { SkeinError } from "../../shared/errors.ts";
 import type { LinkSettings } from "../../shared/net-contract.ts";
 import { type Shard, TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
 import { Gateway, type GatewayOptions } from "../gateway/gateway.ts";
-import { closeServer, isEveryInterface, listen, onFirstFreePort, urlHostname } from "../http/listen.ts";
+import { listen, onFirstFreePort } from "../http/listen.ts";
 import { sendText } from "../http/messages.ts";
+import { WebServer } from "../http/web-server.ts";
+import { Addresses } from "./addresses.ts";
+import { CertificateFiles } from "./certificate-files.ts";
 import { Door } from "./door.ts";
 import type { settleEndpoint } from "./endpoint-options.ts";
 import { type LinkConditions, LinkSimulator, settleConditions } from "./link-simulator.ts";
 import { ServerMetrics } from "./metrics.ts";
+import { Neighbours } from "./neighbours.ts";
 import type { Service } from "./peer.ts";
-import { SHARDS_PATH, serveShards } from "./shards.ts";
+import { SHARDS_PATH, SHARDS_PATHS, serveShards } from "./shards.ts";
 import { startTicker } from "./ticker.ts";
 import { WebSocketTransport } from "./websocket.ts";
 
 export interface Endpoint {
   /** The WebTransport URL, or the WebSocket's where only that is served. */
   readonly url: string;
-  /** The current certificate's SHA-256 in hex; it changes at each renewal. Null without WebTransport. */
+  /** The self-signed certificate's SHA-256 in hex; it changes at each renewal. Null with a real one, or no WebTransport. */
   readonly certHash: string | null;
   readonly websocket: string;
   readonly shardsUrl: string;
@@ -79,14 +82,19 @@ async function openOnPort(
     evictAfterMs: 1000 * settings.evictAfterSeconds,
     packetsPerSecond: settings.clientPacketsPerSecond,
   };
-  const http = createServer();
+  const certificate =
+    settings.certificate &&
+    (await CertificateFiles.open(settings.certificate, settings.publicAddress?.hostname));
+  const web = new WebServer(certificate?.keys);
+  const { http } = web;
   const { address, port } = await listen(http, settings.port, settings.host);
   const gateway = await startGateway(server, settings.webtransport, {
     ...{ ...limits, host: address, port, admit, onWarning: settings.onWarning },
     bytesPerSecond: settings.datagramsPerSecond * FULL_DATAGRAM_BYTES,
+    keys: certificate?.keys,
     certificateMs: 1000 * settings.certificateSeconds,
   }).catch(async (error: unknown) => {
-    await closeServer(http);
+    await web.close();
     throw error;
   });
   const websockets = new WebSocketTransport(
@@ -94,7 +102,12 @@ async function openOnPort(
     { ...limits, bytesPerSecond: settings.websocketBytesPerSecond },
     admit,
   );
-  const metrics = new ServerMetrics(door, service);
+  const metrics = new ServerMetrics(door, service, settings.privateMetrics, certificate);
+  const neighbours = new Neighbours(settings.alsoList, settings.name, settings.onWarning);
+  const stopRenewing = certificate?.follow((keys) => {
+    web.useCertificate(keys);
+    gateway?.useCertificate(keys);
+  }, settings.onWarning);
   const stopTicking = startTicker(1000 / TICKS_PER_SECOND, () => {
     const start = performance.now();
     door.showOut();
@@ -102,15 +115,14 @@ async function openOnPort(
     metrics.noteTick(performance.now() - start);
   });
 
-  const ownHostname = urlHostname(address);
-  const websocketAt = (hostname: string) => `ws://${hostname}:${port}${path}`;
+  const addresses = new Addresses({ address, port, path }, settings, certificate);
   const endpoint: Endpoint = {
-    url: gateway ? `https://${ownHostname}:${port}${path}` : websocketAt(ownHostname),
-    websocket: websocketAt(ownHostname),
-    shardsUrl: `http://${ownHostname}:${port}${SHARDS_PATH}`,
+    url: addresses.direct(gateway ? "webtransport" : "websocket"),
+    websocket: addresses.direct("websocket"),
+    shardsUrl: addresses.direct("http", SHARDS_PATH),
     port,
     get certHash() {
-      return gateway?.certHash.toString("hex") ?? null;
+      return gateway?.certHash?.toString("hex") ?? null;
     },
     get clients() {
       return { webtransport: door.count("webtransport"), websocket: door.count("websocket") };
@@ -118,19 +130,15 @@ async function openOnPort(
     get rejected() {
       return door.rejected;
     },
-    shard(askedHostname) {
-      const hostname = (isEveryInterface(address) && askedHostname) || ownHostname;
-      return {
-        address: hostname,
-        port,
-        cert_hash: gateway?.certHash.toString("base64") ?? "",
-        name: settings.name,
-        path,
-        webtransport: gateway !== null,
-        websocket: websocketAt(hostname),
-        ...listing,
-      };
-    },
+    shard: (askedHostname) => ({
+      ...addresses.listed(askedHostname),
+      cert_hash: gateway?.certHash?.toString("base64") ?? "",
+      name: settings.name,
+      webtransport: gateway !== null,
+      clients: door.count(),
+      max_clients: settings.maxClients,
+      ...listing,
+    }),
     setLink(conditions) {
       if (!simulator) {
         throw new SkeinError(
@@ -143,13 +151,16 @@ async function openOnPort(
     },
     async close() {
       stopTicking();
+      stopRenewing?.();
+      neighbours.close();
       websockets.close();
-      await Promise.all([gateway?.close(), closeServer(http)]);
+      await Promise.all([gateway?.close(), web.close()]);
     },
   };
 
   http.on("request", (request, response) => {
-    if (serveShards(request, response, endpoint.shard) || metrics.serve(request, response)) return;
+    if (serveShards(request, response, endpoint.shard, SHARDS_PATHS, neighbours)) return;
+    if (metrics.serve(request, response)) return;
     sendText(response, 404, `This is a ${server}. Open a WebSocket to ${path}, or read ${SHARDS_PATH}.`);
   });
   return endpoint;

@@ -23,7 +23,19 @@ export class ServerMetrics {
   constructor(
     door: Door,
     private readonly service: Service,
+    private readonly isPrivate: boolean,
+    certificate: { readonly expiresAt: number } | undefined,
   ) {
+    if (certificate) {
+      new Gauge({
+        name: "skein_certificate_expiry_timestamp_seconds",
+        help: "When the certificate that is being served expires.",
+        registers: [this.registry],
+        collect() {
+          this.set(certificate.expiresAt / 1000);
+        },
+      });
+    }
     new Gauge({
       name: "skein_clients",
       help: "Clients that are being served.",
@@ -69,7 +81,9 @@ export class ServerMetrics {
   /** Returns false for a request of any other path. */
   serve(request: IncomingMessage, response: ServerResponse): boolean {
     if (pathOf(request) !== METRICS_PATH) return false;
-    if (request.method === "GET" || request.method === "HEAD") {
+    if (this.isPrivate && !isFromThisMachine(request)) {
+      sendText(response, 403, "Metrics are given only to programs on this machine.");
+    } else if (request.method === "GET" || request.method === "HEAD") {
       const headers = { "Content-Type": this.registry.contentType, "Cache-Control": "no-store" };
       void this.registry.metrics().then((text) => response.writeHead(200, headers).end(text));
     } else sendText(response.setHeader("Allow", "GET, HEAD"), 405, "Metrics are read with GET.");
@@ -92,4 +106,11 @@ export class ServerMetrics {
       },
     });
   }
+}
+
+/** A proxy on this machine asks for someone else, and usually says so. */
+function isFromThisMachine({ socket, headers }: IncomingMessage): boolean {
+  const isLocal =
+    socket.remoteAddress === socket.localAddress || /^(::ffff:)?127\./.test(`${socket.remoteAddress}`);
+  return isLocal && headers["x-forwarded-for"] === undefined && headers.forwarded === undefined;
 }

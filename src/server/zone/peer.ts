@@ -29,6 +29,8 @@ export interface PeerListener {
 export type Admit = (peer: Peer, query: URLSearchParams) => PeerListener;
 
 export interface Line extends Peer {
+  /** As `authenticate` named it. */
+  readonly user: string | null;
   /** Tells the client why, and then closes. `reason` ends the sentence "The zone refused this client:". */
   refuse(code: RefusalCode, reason: string): void;
 }

@@ -1,19 +1,21 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Shard } from "../../shared/zone-terms.ts";
 import { hostnameOf, pathOf, sendJson, sendText } from "../http/messages.ts";
+import type { Neighbours } from "./neighbours.ts";
 
 export const SHARDS_PATH = "/shards";
-const PROXIED_SHARDS_PATH = "/api/v1/shards";
+export const SHARDS_PATHS = [SHARDS_PATH, "/api/v1/shards"];
 
 /**
  * Answers a request for the list of zones, and returns false for any other request.
- * `describe` is told the name by which the client reached this machine.
+ * `describe` is told the name by which the client reached this machine. `?name=` narrows the list to one zone.
  */
 export function serveShards(
   request: IncomingMessage,
   response: ServerResponse,
   describe: (hostname?: string) => Shard,
-  paths = [SHARDS_PATH, PROXIED_SHARDS_PATH],
+  paths = SHARDS_PATHS,
+  neighbours?: Neighbours,
 ): boolean {
   if (!paths.includes(pathOf(request))) return false;
 
@@ -22,7 +24,11 @@ export function serveShards(
   response.setHeader("Cross-Origin-Resource-Policy", "cross-origin");
   response.setHeader("Cache-Control", "no-store");
   if (request.method === "GET" || request.method === "HEAD") {
-    sendJson(response, { data: { shards: [describe(hostnameOf(request))] } });
+    const query = new URLSearchParams(request.url?.split("?")[1]);
+    const own = describe(hostnameOf(request));
+    const all = neighbours?.listFor(query.get("from"), own) ?? [own];
+    const shards = all.filter(({ name }) => name === (query.get("name") ?? name));
+    sendJson(response, { data: { shards } });
   } else if (request.method === "OPTIONS") {
     response.writeHead(204, { "Access-Control-Allow-Headers": "*" }).end();
   } else {

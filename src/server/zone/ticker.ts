@@ -15,3 +15,18 @@ export function startTicker(periodMs: number, tick: () => void): () => void {
 
   return () => clearTimeout(timer);
 }
+
+/** Runs `action` now, and again `pauseMs` after each run has ended. Returns a function that stops it. */
+export function repeat(pauseMs: number, action: (stopped: AbortSignal) => Promise<void>): () => void {
+  const stopping = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  async function run(): Promise<void> {
+    await action(stopping.signal);
+    if (!stopping.signal.aborted) timer = setTimeout(run, pauseMs);
+  }
+  void run();
+  return () => {
+    stopping.abort();
+    clearTimeout(timer);
+  };
+}

@@ -1,8 +1,10 @@
 // Runs in Deno: connects to a zone, and prints a line of JSON about what has arrived ten times a second.
 
 const [url, hash] = Deno.args;
-const value = Uint8Array.from(hash.match(/../g), (pair) => Number.parseInt(pair, 16));
-const transport = new WebTransport(url, { serverCertificateHashes: [{ algorithm: "sha-256", value }] });
+const serverCertificateHashes = hash
+  ? [{ algorithm: "sha-256", value: Uint8Array.fromHex(hash) }]
+  : undefined;
+const transport = new WebTransport(url, { serverCertificateHashes });
 await transport.ready;
 await transport.datagrams.writable.getWriter().write(Uint8Array.of(0));
 

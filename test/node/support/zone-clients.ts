@@ -55,7 +55,7 @@ export function connectWebTransport({ url, certHash }: { url: string; certHash: 
   const script = fileURLToPath(new URL("./webtransport-client.js", import.meta.url));
   const flags = ["--no-config", "--no-lock", "--no-npm", "--unstable-net", "--allow-net=127.0.0.1"];
   const env = { DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1" };
-  const running = startProgram(DENO, ["run", ...flags, script, url, certHash!], { env });
+  const running = startProgram(DENO, ["run", ...flags, script, url, certHash ?? ""], { env });
   return {
     ...running,
     seen: () => JSON.parse(running.output.lines.at(-1) ?? '{"ids":0,"sizes":[],"tick":0}'),
