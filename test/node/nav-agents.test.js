@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { bakeNavMesh } from "../../src/cli/bake/index.ts";
 import { PoseWriter } from "../../src/shared/channel/writer.ts";
 import { NavCore } from "../../src/workers/nav/core/nav-core.ts";
-import { bakeYard } from "../support/yard.js";
+import { bakeYard, floor } from "../support/yard.js";
 import { detour, grid, NavRig, STEP } from "./support/nav-rig.js";
 
 const yard = await bakeYard();
@@ -178,11 +179,11 @@ describe("a crowd", () => {
   const nearestPair = (points) =>
     Math.min(...points.flatMap((a, index) => points.slice(0, index).map((b) => apart(a, b))));
 
-  test("passes head-on without touching", () => {
-    const rig = new NavRig(yard);
+  test.each([0, 30_000])("passes head-on without touching, %i m from the origin", async (east) => {
+    const rig = new NavRig((await bakeNavMesh([floor(east, 0, east + 20, 10)])).bytes);
     const ends = [
-      [4, 0, 5],
-      [16, 0, 5],
+      [east + 4, 0, 5],
+      [east + 16, 0, 5],
     ];
     const crowd = rig.addCrowd(ends);
     sendAll(crowd, ends.toReversed());

@@ -31,6 +31,8 @@ const SIGHT = { least: 2.5, most: 7 };
 const SQUEEZED = 0.4;
 /** Detour's grid has cells three times the radius that it is told. They must just hold an agent. */
 const GRID_RADIUS = 0.7;
+/** It numbers those cells in 16 bits, and finds no one in a cell further from the origin than this many. */
+const FURTHEST_CELL = 32_000;
 const SECONDS_TO_FULL_SPEED = 0.2;
 
 export class Avoidance {
@@ -51,7 +53,9 @@ export class Avoidance {
     this.raw = arena.own(new detour.dtCrowd());
     this.crowd = this.raw as unknown as ByAddress<RawCrowd>;
     this.scratch = arena.words(3);
-    this.raw.init(maxAgents, GRID_RADIUS * radius, level.mesh.getNavMesh());
+    const reach = level.surface.ends.reduce((most, coordinate) => Math.max(most, Math.abs(coordinate)), 0);
+    const gridRadius = Math.max(GRID_RADIUS * radius, reach / FURTHEST_CELL / 3);
+    this.raw.init(maxAgents, gridRadius, level.mesh.getNavMesh());
     this.raw.getEditableFilter(OPEN_GROUND).setExcludeFlags(filter.excluded);
     // Fewer samples than Detour's default, and a shorter look ahead, which keeps a doorway from seeming shut.
     const sampling = { adaptiveDivs: 5, adaptiveRings: 2, adaptiveDepth: 2, horizTime: 1.5 };
