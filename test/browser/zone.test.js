@@ -1,7 +1,10 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Pose } from "../../src/main/index.ts";
 import { connectZone } from "../../src/main/net/index.ts";
+import { parseCertHash } from "../../src/shared/cert-hash.ts";
 import { Board } from "../../src/shared/net-board.ts";
+import { MAX_CLIENT_PACKET_BYTES } from "../../src/shared/wire/packed/envelope.ts";
+import { openWebTransport } from "../../src/workers/net/links.ts";
 import { bare, framed } from "../support/records.js";
 import { BACKENDS, isGreen, isRed, noticeOnPage, openStage, square, startServer } from "./stage.js";
 
@@ -36,6 +39,23 @@ describe.each(BACKENDS)("a packet on %s", (backend) => {
     expect(picture.box(isGreen)).toEqual({ x: -6.5, y: 0.7, width: 2, height: 2 });
     expect(await runtime.pick(130, 141)).toEqual({ id: 1, class: 0, source: zone });
   });
+});
+
+test("a WebTransport link's packets fit the browser's datagrams, and are dropped while a backlog stands", async () => {
+  const server = await startServer("mock");
+  const opened = vi.spyOn(WebTransport.prototype, "datagrams", "get");
+  const write = vi.spyOn(WritableStreamDefaultWriter.prototype, "write");
+  onTestFinished(() => vi.restoreAllMocks());
+  const link = openWebTransport(server.url, parseCertHash(server.certHash));
+  onTestFinished(() => link.close());
+  await link.ready;
+  expect(opened.mock.results[0].value.maxDatagramSize).toBeGreaterThanOrEqual(MAX_CLIENT_PACKET_BYTES);
+
+  for (let packet = 0; packet < 200; packet++) link.send(new Uint8Array(1024));
+  expect(write).toHaveBeenCalledTimes(64);
+  await Promise.all(write.mock.results.map(({ value }) => value));
+  link.send(new Uint8Array(1024));
+  expect(write).toHaveBeenCalledTimes(65);
 });
 
 describe("a zone", () => {

@@ -188,7 +188,7 @@ test("no packet or message, however wrong, harms the relay or another peer", asy
 test("a stream delivers every message once and in order, whatever the link loses or reorders", async () => {
   const lengths = fc.array(
     fc.tuple(
-      fc.oneof(fc.constantFrom(1, 999, 1000, 1001, 2000, 400_000), fc.integer({ min: 1, max: 3000 })),
+      fc.oneof(fc.constantFrom(1, 919, 920, 921, 1840, 400_000), fc.integer({ min: 1, max: 3000 })),
       fc.constantFrom(URGENT, BULK),
     ),
     { maxLength: 12 },
@@ -205,7 +205,7 @@ test("a stream delivers every message once and in order, whatever the link loses
       const path = new SimulatedPath(seed + end);
       return new Stream(clock, {
         transmit(packet) {
-          expect(packet.length).toBeLessThanOrEqual(1100);
+          expect(packet.length).toBeLessThanOrEqual(1024);
           const arrival = path.arrivalOf(packet.length, clock.now(), settleConditions(conditions));
           if (arrival !== null) clock.after(arrival - clock.now(), () => ends[1 - end].receive(packet));
         },

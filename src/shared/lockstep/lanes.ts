@@ -2,7 +2,8 @@
 
 import { concat } from "../parts.ts";
 
-export const SEGMENT_BYTES = 1000;
+/** It leaves room in a packet for 20 acknowledgements. */
+export const SEGMENT_BYTES = 920;
 /** How many segments may be on their way, and so how many a receiver must hold out of order. */
 const WINDOW = 256;
 

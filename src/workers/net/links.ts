@@ -26,6 +26,8 @@ export function openWebTransport(url: string, certHash: Uint8Array<ArrayBuffer> 
     datagrams.incomingMaxBufferedDatagrams = BUFFERED_DATAGRAMS;
   else datagrams.incomingHighWaterMark = BUFFERED_DATAGRAMS;
   let outgoing: WritableStreamDefaultWriter<Uint8Array> | undefined;
+  /** The stream queues without limit, and nothing expires while it waits there. */
+  let unsentBytes = 0;
 
   return {
     transport: "webtransport",
@@ -48,13 +50,17 @@ export function openWebTransport(url: string, certHash: Uint8Array<ArrayBuffer> 
         onDatagram(bytes);
       }
     },
-    send(bytes) {
+    async send(bytes) {
+      if (unsentBytes >= MAX_UNSENT_BYTES) return;
+      const { length } = bytes;
+      unsentBytes += length;
       try {
         outgoing ??= (datagrams.createWritable?.() ?? datagrams.writable)?.getWriter();
-        outgoing?.write(bytes).catch(() => {});
+        await outgoing?.write(bytes);
       } catch {
         // The session has just ended, and `closed` is about to say so.
       }
+      unsentBytes -= length;
     },
     close() {
       try {

@@ -8,8 +8,8 @@ export const PACKED_VERSION = 1;
 export const BODY_AT = 3;
 export const CHECKSUM_BYTES = 4;
 export const MAX_PACKET_BYTES = 16_384;
-/** The most that a client may send in one packet. */
-export const MAX_CLIENT_PACKET_BYTES = 1100;
+/** The most that a client may send in one packet: the `maxDatagramSize` of WebKit. */
+export const MAX_CLIENT_PACKET_BYTES = 1024;
 
 export const PacketType = {
   offer: 1,
