@@ -2,6 +2,7 @@ import { PerspectiveCamera, Scene, WebGPURenderer } from "three/webgpu";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { cdp } from "vitest/browser";
 import { createRuntime } from "../../src/main/index.ts";
+import { isLost } from "../../src/main/models/gpu-queue.ts";
 import { connectZone } from "../../src/main/net/index.ts";
 import { bare } from "../support/records.js";
 import { addCanvas, BACKENDS, openStage, square, startServer } from "./stage.js";
@@ -60,11 +61,25 @@ describe.each(BACKENDS)("a runtime on %s", (backend) => {
     put(1, { x: -3 });
     writer.commit();
     expect((await shoot(0)).box().x).toBe(-3);
+    // It reads a private field of three.js, and would give undefined if that were renamed.
+    expect(isLost(renderer)).toBe(false);
 
     await runtime.dispose();
     const { calls } = renderer.info.render;
     renderer.render(new Scene(), new PerspectiveCamera());
     expect(renderer.info.render.calls).toBeGreaterThan(calls);
+  });
+});
+
+test("refuses a renderer of the game's own whose device has only WebGPU's compatibility mode", async () => {
+  const device = await (
+    await navigator.gpu.requestAdapter({ featureLevel: "compatibility" })
+  ).requestDevice();
+  const renderer = new WebGPURenderer({ canvas: addCanvas(), device });
+  onTestFinished(() => renderer.dispose().then(() => device.destroy()));
+  await expect(createRuntime({ renderer, showErrors: false })).rejects.toMatchObject({
+    code: "no-gpu",
+    fix: expect.stringContaining("forceWebGL"),
   });
 });
 

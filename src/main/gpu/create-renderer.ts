@@ -1,5 +1,6 @@
 import { WebGPURenderer } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
+import { deviceOf } from "./internals.ts";
 
 export type Backend = "webgpu" | "webgl2";
 
@@ -39,6 +40,17 @@ export async function createRenderer({ canvas, backend, antialias }: RendererCho
 
 export function backendOf(renderer: WebGPURenderer): Backend {
   return "isWebGPUBackend" in renderer.backend ? "webgpu" : "webgl2";
+}
+
+/** three.js settles for WebGPU's compatibility mode, where a vertex shader cannot read the poses. */
+export function checkLimits(renderer: WebGPURenderer): void {
+  if (backendOf(renderer) === "webgl2" || deviceOf(renderer).limits.maxStorageBuffersInVertexStage !== 0)
+    return;
+  throw new SkeinError(
+    "no-gpu",
+    "This renderer's device has only WebGPU's compatibility mode, which cannot draw entities.",
+    "Create the renderer with forceWebGL: true, or give createRuntime a canvas.",
+  );
 }
 
 /** three.js would take the default limits, which hold far fewer entities than most adapters can. */

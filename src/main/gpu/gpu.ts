@@ -3,6 +3,7 @@ import { SkeinError } from "../../shared/errors.ts";
 import {
   type Backend,
   backendOf,
+  checkLimits,
   createRenderer,
   type OwnedRenderer,
   type RendererChoice,
@@ -26,6 +27,7 @@ export class Gpu {
   /** The game's own renderer is never resized, replaced or disposed. */
   static async borrow(renderer: WebGPURenderer): Promise<Gpu> {
     await renderer.init();
+    checkLimits(renderer);
     return new Gpu({ renderer, dispose: async () => {} }, undefined);
   }
 
