@@ -1,5 +1,5 @@
 // What reaches behind three.js's public API. Its attributes need a JavaScript copy of all their data and
-// cannot be resized, and a channel can afford neither. docs/architecture.md lists what else to check at an upgrade.
+// cannot be resized, and a channel can afford neither. docs/dependencies.md lists what else to check at an upgrade.
 
 import { type InterleavedBuffer, StorageBufferAttribute, type WebGPURenderer } from "three/webgpu";
 
