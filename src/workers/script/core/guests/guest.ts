@@ -16,7 +16,8 @@ import { toHost, toVariant } from "./convert.ts";
 import { Exchange } from "./exchange.ts";
 import { assignAll, type Grants, Objects, restingNode } from "./objects.ts";
 import { textOutput } from "./output.ts";
-import { checksumIn, readSaved, type Work, writeSaved } from "./saved.ts";
+import { checksumIn, type Work } from "./saved.ts";
+import { type GuestParts, restoreSnapshot, takeSnapshot } from "./snapshots.ts";
 import { badCall, OBJECT, type Variant } from "./variant.ts";
 
 export interface GuestOptions extends GuestSettings, Grants {
@@ -182,54 +183,22 @@ export class Guest {
   /** Its whole state, even in the middle of a call. What it was granted is not part of that. Throws `guest-faulted`. */
   snapshot(): Uint8Array {
     this.checkAlive();
-    const { scoped, permanent, unweighed } = this.exchange.handles;
-    const { objects, registered } = this.host;
-    // In order of name, since the order in which they were added is not restored.
-    const node = Object.keys(this.node)
-      .sort()
-      .map((name): [string, Variant] => [name, objects.forSaving(name, this.node[name]!)]);
+    const { work, draws } = this;
     try {
-      this.exchange.handles.checkSaving(node.flat());
+      return takeSnapshot(this.parts, { work, draws });
     } catch (error) {
       if (!(error instanceof Trap)) throw error;
-      this.stop(faultDuring(this.work?.call, this.machine.fail(error)));
-      this.checkAlive();
+      const fault = faultDuring(work?.call, this.machine.fail(error));
+      this.stop(fault);
+      throw stoppedBy(fault);
     }
-    const { work, draws } = this;
-    return writeSaved({
-      work,
-      draws,
-      unweighed,
-      registered: [...registered],
-      scoped,
-      permanent,
-      node,
-      machine: this.machine.snapshot(),
-    });
   }
 
   /** Takes a snapshot of any guest with the same program and memory limits. If it throws, nothing has changed. */
   restore(snapshot: Uint8Array): void {
     if (this.refusal) throw this.refusal;
-    const saved = readSaved(snapshot);
-    const node = this.host.objects.revive(saved.node);
-    this.machine.restore(saved.machine);
-    const { scoped, permanent, unweighed, work } = saved;
-    Object.assign(this.exchange.handles, {
-      scoped,
-      permanent,
-      unweighed,
-      isStarting: work !== undefined && work.call === undefined,
-    });
-    const kept = new Set(node.map(([name]) => name));
-    for (const name of Object.keys(this.node)) if (!kept.has(name)) delete this.node[name];
-    assignAll(this.node, [...Object.entries(restingNode()), ...node]);
-    this.host.registered.clear();
-    for (const [name, registered] of saved.registered) this.host.registered.set(name, registered);
+    ({ work: this.work, draws: this.draws } = restoreSnapshot(this.parts, snapshot));
     this.callees.clear();
-    this.exchange.handles.endExchange();
-    this.work = work;
-    this.draws = saved.draws;
     this.fault = null;
   }
 
@@ -243,6 +212,10 @@ export class Guest {
     if (this.refusal === BUSY) throw BUSY;
     if (!this.refusal) this.machine.dispose();
     this.refusal = new SkeinError("disposed", "This guest was disposed.", "Spawn another.");
+  }
+
+  private get parts(): GuestParts {
+    return { machine: this.machine, handles: this.exchange.handles, host: this.host, node: this.node };
   }
 
   private calleeFor(name: string): Callee {
@@ -321,8 +294,7 @@ export class Guest {
 
   private checkAlive(): void {
     if (this.refusal) throw this.refusal;
-    if (this.fault)
-      throw new SkeinError("guest-faulted", this.fault.message, "It stays stopped until it is restored.");
+    if (this.fault) throw stoppedBy(this.fault);
   }
 }
 
@@ -343,6 +315,10 @@ function newMachine(program: Program, options: MachineOptions): Machine {
         : "Give it a larger stack.";
     throw new SkeinError("guest-faulted", error.message, fix);
   }
+}
+
+function stoppedBy({ message }: GuestFault): SkeinError {
+  return new SkeinError("guest-faulted", message, "It stays stopped until it is restored.");
 }
 
 function faultDuring(call: string | undefined, fault: GuestFault): GuestFault {
