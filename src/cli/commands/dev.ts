@@ -22,6 +22,7 @@ interface Flags extends ZoneFlags {
 }
 
 const USUAL_PORTS = [...Array.from({ length: 20 }, (_, offset) => 5173 + offset), 0];
+const BESIDE_PAGE = { port: 0, isPrivate: true, onWarning: printWarning };
 
 export function devCommand(): Command {
   const command = new Command("dev")
@@ -48,15 +49,14 @@ async function runDev(given: string | undefined, { port, open, json, ...zoneFlag
 
   const running: { close(): Promise<void> }[] = [];
   try {
-    const zone = await startZone({ ...fromZoneFlags(zoneFlags), port: 0, onWarning: printWarning });
+    const zone = await startZone({ ...fromZoneFlags(zoneFlags), ...BESIDE_PAGE });
     running.push(zone);
     // Where the zone has found no WebTransport and said so, the relay need not look again.
     const webtransport = zone.certHash !== null;
     const relay = await startRelay({
       ...fromEndpointFlags(zoneFlags),
       webtransport,
-      port: 0,
-      onWarning: printWarning,
+      ...BESIDE_PAGE,
     });
     running.push(relay);
     const page = await LivePage.start(entry);

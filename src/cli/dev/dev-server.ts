@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { type WebSocket, WebSocketServer } from "ws";
+import { isSameOrigin, refusalOfStranger } from "../../server/http/callers.ts";
 import { onFirstFreePort } from "../../server/http/listen.ts";
-import { isSameOrigin, pathOf, refuseUpgrade } from "../../server/http/messages.ts";
-import { isOwnHost, type StaticServer, startStaticServer } from "../../server/http/static-server.ts";
+import { pathOf, refuseUpgrade } from "../../server/http/messages.ts";
+import { type StaticServer, startStaticServer } from "../../server/http/static-server.ts";
 import { packageFile } from "../../server/package-files.ts";
 import type { Relay } from "../../server/relay/relay.ts";
 import { serveShards } from "../../server/zone/shards.ts";
@@ -76,7 +77,7 @@ function announceBuilds({ http }: StaticServer, page: LivePage, host: string): (
   http.on("upgrade", (request, socket, head) => {
     if (pathOf(request) !== BUILDS_PATH) {
       refuseUpgrade(socket, 404, "The zone has a port of its own; /shards names it.");
-    } else if (!isOwnHost(request, host) || !isSameOrigin(request)) {
+    } else if (refusalOfStranger(request, host) || !isSameOrigin(request)) {
       refuseUpgrade(socket, 403, "Only this server's own pages may follow its builds.");
     } else {
       tabs.handleUpgrade(request, socket, head, (tab) => tell(tab.on("error", () => tab.terminate())));

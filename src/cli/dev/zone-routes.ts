@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
-import { isSameOrigin, pathOf, sendJson, sendText } from "../../server/http/messages.ts";
+import { isSameOrigin } from "../../server/http/callers.ts";
+import { pathOf, sendJson, sendText } from "../../server/http/messages.ts";
 import { serveShards } from "../../server/zone/shards.ts";
 import type { ZoneServer } from "../../server/zone/zone.ts";
 import { messageOf } from "../../shared/errors.ts";

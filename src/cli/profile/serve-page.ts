@@ -33,13 +33,10 @@ export async function withServedPage<Result>(
 
   const running: { close(): Promise<void> }[] = [];
   try {
-    const zone = await startZone({ entities, port: 0, onWarning: printWarning });
+    const common = { port: 0, isPrivate: true, onWarning: printWarning };
+    const zone = await startZone({ ...common, entities });
     running.push(zone);
-    const relay = await startRelay({
-      webtransport: zone.certHash !== null,
-      port: 0,
-      onWarning: printWarning,
-    });
+    const relay = await startRelay({ ...common, webtransport: zone.certHash !== null });
     running.push(relay);
     const server = await startDevServer({ entry, page, zone, relay, ports: [0], host: LOOPBACK });
     running.push(server);

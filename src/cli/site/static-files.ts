@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
+import { KEY_FILE } from "../../server/http/static-server.ts";
 import { MANIFEST } from "./write-site.ts";
 
-/** Sources, a project's own files, and keys. */
+/** Sources, and a project's own files. */
 const PRIVATE =
-  /^\.|^node_modules$|^(package(-lock)?|[jt]sconfig.*)\.json$|^(yarn\.lock|pnpm-lock\.yaml|readme\.md)$|\.([cm]?tsx?|jsx|pem|key|p12|pfx|tgz)$/i;
+  /^\.|^node_modules$|^(package(-lock)?|[jt]sconfig.*)\.json$|^(yarn\.lock|pnpm-lock\.yaml|readme\.md)$|\.([cm]?tsx?|jsx|tgz)$/i;
 
 /** The files of a page's folder that a site may hold, by their paths from it. `folder` is a real path. */
 export async function listStaticFiles(folder: string, outdir: string): Promise<string[]> {
@@ -18,7 +19,8 @@ export async function listStaticFiles(folder: string, outdir: string): Promise<s
     if (facts.isFile()) found.push(path);
     if (!facts.isDirectory() || (path !== "" && existsSync(join(real, MANIFEST)))) return;
     for (const name of (await readdir(real)).sort())
-      if (!PRIVATE.test(name)) await visit(path ? `${path}/${name}` : name, [...ancestors, real]);
+      if (!PRIVATE.test(name) && !KEY_FILE.test(name))
+        await visit(path ? `${path}/${name}` : name, [...ancestors, real]);
   }
   await visit("", []);
   return found;

@@ -24,9 +24,3 @@ export function refuseUpgrade(socket: Duplex, status: number, text: string): voi
   socket.on("error", () => socket.destroy());
   socket.end(`${head}\r\n\r\n${text}\n`, () => socket.destroy());
 }
-
-/** True unless a browser says that the request comes from another site's page. */
-export function isSameOrigin(request: IncomingMessage): boolean {
-  const { origin, host } = request.headers;
-  return origin === undefined || URL.parse(origin)?.host === host;
-}

@@ -1,13 +1,12 @@
 import { realpath } from "node:fs/promises";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { isIP } from "node:net";
-import { hostname as machineName } from "node:os";
 import { basename, join, relative, sep } from "node:path";
 import { contentType } from "mime-types";
 import send from "send";
 import { messageOf } from "../../shared/errors.ts";
+import { refusalOfStranger } from "./callers.ts";
 import { closeServer, LOOPBACK, listen, urlHostname } from "./listen.ts";
-import { hostnameOf, pathOf, sendText } from "./messages.ts";
+import { pathOf, sendText } from "./messages.ts";
 
 export interface StaticServerOptions {
   /** Served first, by their paths without the leading slash. Read at each request, so they may change. */
@@ -37,15 +36,16 @@ export const ISOLATION_HEADERS = {
   "Cross-Origin-Resource-Policy": "same-origin",
 } as const;
 
+export const KEY_FILE = /\.(pem|key|p12|pfx)$/i;
+
 /** Serves a cross-origin isolated page from memory, from a folder, or both. */
 export async function startStaticServer(options: StaticServerOptions): Promise<StaticServer> {
   const { port = 0, host = LOOPBACK } = options;
   const folder = options.folder === undefined ? undefined : await realpath(options.folder);
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!isOwnHost(request, host)) {
-      return sendText(response, 403, "That host name is not this server's. Use localhost or an IP address.");
-    }
+    const refusal = refusalOfStranger(request, host);
+    if (refusal) return sendText(response, 403, refusal);
     if (await options.handle?.(request, response)) return;
     if (request.method !== "GET" && request.method !== "HEAD") {
       return sendText(response.setHeader("Allow", "GET, HEAD"), 405, "Files are read with GET.");
@@ -73,14 +73,6 @@ export async function startStaticServer(options: StaticServerOptions): Promise<S
   return { url: `http://${urlHostname(bound.address)}:${bound.port}/`, http, close: () => closeServer(http) };
 }
 
-/** False for a name that another site could have pointed at this machine to read from it. */
-export function isOwnHost(request: IncomingMessage, listeningHost: string): boolean {
-  const name = hostnameOf(request);
-  if (!name) return false;
-  if (isIP(name.replace(/^\[|\]$/g, "")) || /(^|\.)localhost$/.test(name)) return true;
-  return [listeningHost, machineName(), `${machineName()}.local`].some((own) => own.toLowerCase() === name);
-}
-
 /** The real path of `path` in `folder`, itself a real path. Null if it is missing, hidden or leads outside. */
 async function findInFolder(folder: string, path: string): Promise<string | null> {
   if (isHidden(path)) return null;
@@ -98,7 +90,7 @@ function requestedFile(request: IncomingMessage): string | null {
 }
 
 function isHidden(path: string): boolean {
-  return /(^|[\\/])\./.test(path);
+  return /(^|[\\/])\./.test(path) || KEY_FILE.test(path);
 }
 
 function sendFile(request: IncomingMessage, response: ServerResponse, root: string, file: string): void {

@@ -1,9 +1,11 @@
 // The way in to a zone or a relay: one port with WebTransport, WebSocket, `/shards` and `/metrics`, and a door behind it.
 
+import type { IncomingMessage } from "node:http";
 import { SkeinError } from "../../shared/errors.ts";
 import type { LinkSettings } from "../../shared/net-contract.ts";
 import { type Shard, TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
 import { Gateway, type GatewayOptions } from "../gateway/gateway.ts";
+import { refusalOfStranger } from "../http/callers.ts";
 import { listen, onFirstFreePort } from "../http/listen.ts";
 import { sendText } from "../http/messages.ts";
 import { WebServer } from "../http/web-server.ts";
@@ -97,10 +99,13 @@ async function openOnPort(
     await web.close();
     throw error;
   });
+  const refusalOf = (request: IncomingMessage) =>
+    settings.isPrivate ? refusalOfStranger(request, settings.host) : undefined;
   const websockets = new WebSocketTransport(
     http,
     { ...limits, bytesPerSecond: settings.websocketBytesPerSecond },
     admit,
+    refusalOf,
   );
   const metrics = new ServerMetrics(door, service, settings.privateMetrics, certificate);
   const neighbours = new Neighbours(settings.alsoList, settings.name, settings.onWarning);
@@ -159,6 +164,8 @@ async function openOnPort(
   };
 
   http.on("request", (request, response) => {
+    const refusal = refusalOf(request);
+    if (refusal) return sendText(response, 403, refusal);
     if (serveShards(request, response, endpoint.shard, SHARDS_PATHS, neighbours)) return;
     if (metrics.serve(request, response)) return;
     sendText(response, 404, `This is a ${server}. Open a WebSocket to ${path}, or read ${SHARDS_PATH}.`);

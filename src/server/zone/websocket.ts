@@ -18,6 +18,7 @@ export class WebSocketTransport {
     http: Server,
     private readonly limits: TransportLimits,
     private readonly admit: Admit,
+    private readonly refusalOf: (request: IncomingMessage) => string | undefined,
   ) {
     http.on("upgrade", (request, socket, head) => this.upgrade(request, socket, head));
   }
@@ -29,7 +30,10 @@ export class WebSocketTransport {
 
   private upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     const { path } = this.limits;
-    if (pathOf(request) !== path) {
+    const refusal = this.refusalOf(request);
+    if (refusal) {
+      refuseUpgrade(stream, 403, refusal);
+    } else if (pathOf(request) !== path) {
       refuseUpgrade(stream, 404, `The ${path.slice(1)} is at ${path}.`);
     } else if (this.server.clients.size >= this.limits.maxConnections) {
       refuseUpgrade(stream, 503, `The ${path.slice(1)} is full. Try again later.`);
