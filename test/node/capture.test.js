@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { rerunInNode } from "../../src/cli/rerun/in-node.ts";
 import { CALL, decodeCapture, encodeCapture, encodeFrame } from "../../src/shared/capture/capture-file.ts";
 import { unpackChunk } from "../../src/shared/capture/rerun.ts";
+import { Taping } from "../../src/shared/capture/taping.ts";
 import { packValue, unpackValue } from "../../src/shared/capture/values.ts";
 import { Outside } from "../../src/workers/outside.ts";
 import { dice } from "../support/dice-thread.js";
@@ -158,4 +159,17 @@ test("any value comes back from a capture as it went in, but shared memory keeps
 
   const { board } = roundTrip({ board: new Float64Array(new SharedArrayBuffer(16)).fill(7) });
   expect([[...board], board.buffer instanceof SharedArrayBuffer]).toEqual([[0, 0], true]);
+});
+
+test("a capture that fills up stops, stays within a file's limit, and says so", () => {
+  const sent = [];
+  const taping = new Taping((frame) => sent.push(frame));
+  const packet = new Uint8Array(2 ** 22);
+  taping.bytes = 240 * 2 ** 20;
+  // All within one chunk's time.
+  for (let count = 0; count < 200; count++) taping.event(0, 0, packet);
+  expect(sent.map(({ isFull }) => isFull).indexOf(true)).toBe(sent.length - 1);
+  expect(sent.reduce((sum, { bytes }) => sum + bytes.length, 0)).toBeLessThan(40 * 2 ** 20);
+  const ending = encodeCapture({ thread: "net", start: "start-up" }, [sent.at(-1).bytes]);
+  expect(decodeCapture(ending).flaw).toBe("stopped by itself at the limit of 256 MiB");
 });

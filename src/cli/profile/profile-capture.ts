@@ -5,6 +5,7 @@ import { startStaticServer } from "../../server/http/static-server.ts";
 import { packageFile } from "../../server/package-files.ts";
 import { type Capture, decodeCapture } from "../../shared/capture/capture-file.ts";
 import { needsOwnWorker } from "../../shared/capture/rerun.ts";
+import { HUNG_SECONDS, unlessHung } from "../../shared/capture/unless-hung.ts";
 import {
   AGENT_RING_ENTRIES,
   type RerunInPage,
@@ -82,11 +83,13 @@ async function inBrowser(
   try {
     return await withProfiledPage(stop, async (page, samplers) => {
       await page.exposeFunction("skeinBeforeRerun", () => samplers.start());
-      await page.goto(server.url);
       const options = { realTime, hasOwnWorker: worker !== undefined };
-      const { result, from, to } = unwrapResult(
-        await page.evaluate((given) => skeinRerun(given), options),
-      ) as RerunOutcome;
+      const outcome = await unlessHung(globalThis, HUNG_SECONDS, async (pulse) => {
+        await page.exposeFunction("skeinPulse", () => Atomics.add(pulse, 0, 1));
+        await page.goto(server.url);
+        return page.evaluate((given) => skeinRerun(given), options);
+      });
+      const { result, from, to } = unwrapResult(outcome) as RerunOutcome;
       const recording = await collect(page, await samplers.stop(), from, to);
       return { ...onlyThread(recording, thread), rerun: result };
     });

@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
+import { decodeCapture } from "../../shared/capture/capture-file.ts";
 import { messageOf, SkeinError } from "../../shared/errors.ts";
 import type { Agent, Capturer } from "../../shared/trace/agent-contract.ts";
 import { MAIN_TRACK } from "../../shared/trace/track.ts";
@@ -129,5 +130,7 @@ async function takeCapture(page: Page): Promise<Uint8Array> {
     const range = [at, at + CAPTURE_PART_BYTES] as const;
     file.write(await page.evaluate(([start, end]) => skeinCapturer.read(start, end), range), at, "base64");
   }
+  const { flaw } = decodeCapture(file);
+  if (flaw) printWarning(`The capture ${flaw}.`);
   return file;
 }

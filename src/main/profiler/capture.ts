@@ -1,5 +1,5 @@
 import { type CaptureHeader, encodeCapture } from "../../shared/capture/capture-file.ts";
-import type { TapeFrame } from "../../shared/capture/taping.ts";
+import { fullWarning, type TapeFrame } from "../../shared/capture/taping.ts";
 import { SkeinError } from "../../shared/errors.ts";
 import { type CallResult, unwrapResult } from "../../shared/worker-contract.ts";
 import type { Runtime } from "../runtime.ts";
@@ -62,6 +62,7 @@ class WorkerCapture implements ThreadCapture {
     this.channel.port1.onmessage = ({ data }: MessageEvent<TapeFrame>) => {
       this.frames.push(data.bytes);
       this.hasLastFrame = data.isLast;
+      if (data.isFull) console.warn(fullWarning(name));
       if (data.isLast) end();
     };
     this.stopWatching = watchThreads({

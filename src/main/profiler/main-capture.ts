@@ -1,7 +1,7 @@
 // Captures what main's channels hand to the GPU, frame by frame, with the time and the camera.
 
 import { encodeCapture } from "../../shared/capture/capture-file.ts";
-import { capturedAlready, Taping } from "../../shared/capture/taping.ts";
+import { capturedAlready, fullWarning, Taping } from "../../shared/capture/taping.ts";
 import { RECORD_WORDS } from "../../shared/channel/record.ts";
 import type { Backend } from "../gpu/create-renderer.ts";
 import type { PoseLayer } from "../poses/pose-layer.ts";
@@ -40,7 +40,10 @@ export function captureMain(runtime: Runtime): ThreadCapture {
   if (beingCaptured.has(runtime)) throw capturedAlready();
   beingCaptured.add(runtime);
   const frames: Uint8Array[] = [];
-  const taping = new Taping(({ bytes }) => frames.push(bytes), false);
+  const taping = new Taping(({ bytes, isFull }) => {
+    frames.push(bytes);
+    if (isFull) console.warn(fullWarning("main"));
+  }, false);
   const tapped = new Set<PoseLayer>();
   let open: { time: number; channels: ChannelFrame[] } | undefined;
   let nextId = 0;

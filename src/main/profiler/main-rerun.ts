@@ -1,5 +1,6 @@
 import { HemisphereLight, PerspectiveCamera } from "three/webgpu";
 import { Rerun, type RerunReport, unpackChunk } from "../../shared/capture/rerun.ts";
+import { unlessHung } from "../../shared/capture/unless-hung.ts";
 import { Header } from "../../shared/channel/header.ts";
 import { RECORD_WORDS, SLOT_BITS } from "../../shared/channel/record.ts";
 import { PAGE_SHIFT, PAGE_SLOTS } from "../../shared/channel/segment.ts";
@@ -17,6 +18,7 @@ const FRAMES_PER_YIELD = 4;
 export async function rerunMain(
   frames: Uint8Array[],
   isRealTime: boolean,
+  timeoutSeconds: number,
   given?: HTMLCanvasElement,
 ): Promise<RerunReport> {
   const first = frames[0] && (unpackChunk(frames[0]).events[0]?.[2] as MainFrame | undefined);
@@ -28,21 +30,8 @@ export async function rerunMain(
     runtime = await createRuntime({ canvas, camera, backend, frameBudgetMs: false });
     runtime.scene.add(new HemisphereLight(0xffffff, 0x334455, 2.5));
     const stage = new MainStage(runtime);
-    const sleep = (milliseconds: number) => new Promise<void>((resolve) => setTimeout(resolve, milliseconds));
-    let drawn = 0;
-    const report = await new Rerun().play(frames, isRealTime, {
-      now: () => performance.now(),
-      sleep,
-      deliver: (_, frame, at) => stage.draw(frame as MainFrame, at),
-      rest: () => (++drawn % FRAMES_PER_YIELD === 0 ? sleep(0) : undefined),
-    });
-    const checksum = await checksumOnGpu(runtime.renderer, runtime.layers);
-    return {
-      ...report,
-      checksum,
-      matched: report.expected === null ? null : checksum === report.expected,
-      partedBy: null,
-    };
+    // A timer sees only a wait that never ends, such as one for the GPU. A busy page needs a watch from outside.
+    return await unlessHung(window, timeoutSeconds, (pulse) => stage.play(frames, isRealTime, pulse));
   } finally {
     await runtime?.dispose();
     if (given === undefined) canvas.remove();
@@ -56,7 +45,22 @@ class MainStage {
     runtime.adopt({ dispose: () => this.keepOnly([]) });
   }
 
-  draw({ origin, cameraWorld, projection, channels }: MainFrame, time: number): void {
+  async play(frames: Uint8Array[], isRealTime: boolean, pulse: Int32Array): Promise<RerunReport> {
+    const sleep = (milliseconds: number) => new Promise<void>((resolve) => setTimeout(resolve, milliseconds));
+    let drawn = 0;
+    const report = await new Rerun().play(frames, isRealTime, {
+      now: () => performance.now(),
+      sleep,
+      deliver: (_, frame, at) => this.draw(frame as MainFrame, at),
+      rest: () => (++drawn % FRAMES_PER_YIELD === 0 ? sleep(0) : undefined),
+      pulse,
+    });
+    const checksum = await checksumOnGpu(this.runtime.renderer, this.runtime.layers);
+    const matched = report.expected === null ? null : checksum === report.expected;
+    return { ...report, checksum, matched, partedBy: null };
+  }
+
+  private draw({ origin, cameraWorld, projection, channels }: MainFrame, time: number): void {
     const { runtime } = this;
     const { camera } = runtime;
     this.keepOnly(channels);

@@ -12,7 +12,7 @@ export interface RerunOptions extends LoadOptions {
   worker?: () => Worker;
   /** Default false: as fast as it goes. */
   realTime?: boolean;
-  /** How long a worker may spend on one event. Default 60; give `Infinity` to stop it in a debugger. */
+  /** How long the thread may spend on one event. Default 60; give `Infinity` to stop it in a debugger. */
   timeoutSeconds?: number;
   /** For a capture of main. Default: one of the captured size, added to the page meanwhile. */
   canvas?: HTMLCanvasElement;
@@ -25,7 +25,7 @@ export async function rerunCapture(source: FileSource, options: RerunOptions = {
   const { thread: name, start, stock = "" } = header;
   const { realTime = false, timeoutSeconds = HUNG_SECONDS, canvas } = options;
   const known = { thread: name, start, flaw };
-  if (name === "main") return { ...known, ...(await rerunMain(frames, realTime, canvas)) };
+  if (name === "main") return { ...known, ...(await rerunMain(frames, realTime, timeoutSeconds, canvas)) };
 
   const create = options.worker ?? STOCK_WORKERS.get(stock);
   if (create === undefined) throw needsOwnWorker(name, 'the "worker" option');

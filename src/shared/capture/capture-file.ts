@@ -13,6 +13,9 @@ import { concat, fromUtf8, joinParts, splitParts, toUtf8 } from "../parts.ts";
 
 export const CAPTURE_VERSION = 1;
 export const MAX_CAPTURE_BYTES = 512 * 2 ** 20;
+/** A capture stops by itself past this, with room left in the file for one more chunk. */
+export const FULL_CAPTURE_BYTES = MAX_CAPTURE_BYTES / 2;
+export const STOPPED_FULL = `stopped by itself at the limit of ${FULL_CAPTURE_BYTES / 2 ** 20} MiB`;
 const MAGIC = toUtf8("SKEINCAP");
 const PREFIX_BYTES = 12;
 const FRAME_HEADER_BYTES = 8;
@@ -39,6 +42,8 @@ export interface Chunk {
   checksum: number | null;
   /** The capture was stopped here, on purpose. */
   isLast: boolean;
+  /** It stopped by itself, at its limit. */
+  isFull?: true | undefined;
 }
 
 export interface Capture {
@@ -96,8 +101,9 @@ export function decodeCapture(bytes: Uint8Array, name = "The capture"): Capture 
   const first = frames.shift();
   if (first === undefined) throw refuse(`${flaw ?? "is cut short"}, inside its header`);
   try {
-    const last = frames.at(-1);
-    if (last === undefined || !readChunk(last).isLast) flaw ??= "is cut short";
+    const last = frames.length > 0 ? readChunk(frames.at(-1)!) : undefined;
+    if (!last?.isLast) flaw ??= "is cut short";
+    else if (last.isFull) flaw ??= STOPPED_FULL;
     return { header: readHeader(first), frames, flaw };
   } catch {
     throw refuse("is corrupt: its frames are not those of a capture");
@@ -107,7 +113,7 @@ export function decodeCapture(bytes: Uint8Array, name = "The capture"): Capture 
 /** It throws for a frame that is no chunk. The values in its events are still packed. */
 export function readChunk(frame: Uint8Array): Chunk & { blobs: Uint8Array[] } {
   const [outline, ...blobs] = splitParts(frame, MOST_PARTS);
-  const { events, checksum, isLast }: Chunk = JSON.parse(fromUtf8(outline!));
+  const { events, checksum, isLast, isFull }: Chunk = JSON.parse(fromUtf8(outline!));
   const isEvent = ([source, at, value, nows, inputs]: CapturedEvent) =>
     Number.isInteger(source) &&
     (source !== CALL || isCall(value)) &&
@@ -116,7 +122,7 @@ export function readChunk(frame: Uint8Array): Chunk & { blobs: Uint8Array[] } {
     Array.isArray(inputs);
   if (!events.every(isEvent) || !Number.isInteger(checksum ?? 0))
     throw new RangeError("a chunk makes no sense");
-  return { events, checksum, isLast: isLast === true, blobs };
+  return { events, checksum, isLast: isLast === true, isFull, blobs };
 }
 
 function isCall(value: unknown): boolean {

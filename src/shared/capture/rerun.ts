@@ -21,7 +21,7 @@ export interface RerunReport {
 }
 
 export interface RerunResult extends RerunReport, Pick<CaptureHeader, "thread" | "start"> {
-  /** Why the capture ends early, if it does: "is cut short", or where it is corrupt. It was played that far. */
+  /** Why the capture ends early, if it does: "is cut short", where it is corrupt, or that it was full. It was played that far. */
   flaw: string | null;
 }
 

@@ -7,11 +7,15 @@ import { rerunCapture } from "../rerun.ts";
 import { resultOf } from "./result-of.ts";
 
 declare function skeinBeforeRerun(): Promise<void>;
+declare function skeinPulse(): Promise<void>;
 
 const OWN_WORKER = "/own-worker.js";
 
 // A worker's CPU profile would end with it. The browser is closed once that has been read.
 Worker.prototype.terminate = () => {};
+
+// The command gives up on a page that is too busy to say this.
+setInterval(() => skeinPulse(), 1000);
 
 const rerun: RerunInPage = ({ realTime, hasOwnWorker }) =>
   resultOf(async (): Promise<RerunOutcome> => {
