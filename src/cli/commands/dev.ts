@@ -22,7 +22,7 @@ interface Flags extends ZoneFlags {
 }
 
 const USUAL_PORTS = [...Array.from({ length: 20 }, (_, offset) => 5173 + offset), 0];
-const BESIDE_PAGE = { port: 0, isPrivate: true, onWarning: printWarning };
+const BESIDE_PAGE = { port: 0, localPagesOnly: true, onWarning: printWarning };
 
 export function devCommand(): Command {
   const command = new Command("dev")

@@ -33,7 +33,7 @@ export async function withServedPage<Result>(
 
   const running: { close(): Promise<void> }[] = [];
   try {
-    const common = { port: 0, isPrivate: true, onWarning: printWarning };
+    const common = { port: 0, localPagesOnly: true, onWarning: printWarning };
     const zone = await startZone({ ...common, entities });
     running.push(zone);
     const relay = await startRelay({ ...common, webtransport: zone.certHash !== null });

@@ -67,7 +67,7 @@ export class Door {
     const { maxClients } = this.settings;
     if (!this.guests.has(guest)) return;
     if ("refusal" in verdict) guest.refuse(verdict.refusal, verdict.reason);
-    else if (this.guests.size > maxClients && this.guests.size > maxClients && this.count() >= maxClients)
+    else if (this.guests.size > maxClients && this.count() >= maxClients)
       guest.refuse("zone-full", `it is full, with ${maxClients} clients`);
     else {
       guest.user = verdict.user;

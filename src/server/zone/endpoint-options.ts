@@ -30,8 +30,8 @@ export interface EndpointOptions {
   alsoList?: readonly string[];
   /** Answers `/metrics` only to programs on this machine. */
   privateMetrics?: boolean;
-  /** @internal Refuses other sites' pages and host names, as the development server beside it does. */
-  isPrivate?: boolean;
+  /** For development: refuses other sites' pages and host names, over HTTP and WebSocket. */
+  localPagesOnly?: boolean;
   /** Puts every client behind a simulated link. */
   link?: LinkConditions;
   /** The same seed gives the same simulated link, and a zone the same swarm. Default 1. */
@@ -62,7 +62,7 @@ export function settleEndpoint({
   publicWebsocket,
   alsoList = [],
   privateMetrics = false,
-  isPrivate = false,
+  localPagesOnly = false,
   link,
   seed = 1,
   evictAfterSeconds = 30,
@@ -85,7 +85,7 @@ export function settleEndpoint({
     );
   return {
     ...{ port, host, name, webtransport, token, onWarning },
-    ...{ authenticate, certificate, publicWebsocket, privateMetrics, isPrivate },
+    ...{ authenticate, certificate, publicWebsocket, privateMetrics, localPagesOnly },
     publicAddress: publicAddress === undefined ? undefined : parseAddress(publicAddress),
     alsoList: [alsoList].flat().map(checkListUrl),
     maxClients: checkInteger("maxClients", maxClients, 1, MAX_CLIENTS),

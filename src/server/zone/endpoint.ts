@@ -100,7 +100,7 @@ async function openOnPort(
     throw error;
   });
   const refusalOf = (request: IncomingMessage) =>
-    settings.isPrivate ? refusalOfStranger(request, settings.host) : undefined;
+    settings.localPagesOnly ? refusalOfStranger(request, settings.host) : undefined;
   const websockets = new WebSocketTransport(
     http,
     { ...limits, bytesPerSecond: settings.websocketBytesPerSecond },

@@ -17,7 +17,7 @@ async function start({ server, entry, isRelay }: OwnTargetOrder): Promise<string
     ...server,
     maxClients: server.maxClients ?? MAX_CLIENTS,
     port: 0,
-    isPrivate: true,
+    localPagesOnly: true,
     onWarning: printWarning,
   };
   const relayOptions = { ...options, maxPeers: MAX_PEERS };
