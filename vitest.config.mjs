@@ -9,6 +9,11 @@ const launchOptions = { executablePath: await findBrowser(), args: browserArgs(c
 // Limits this long only end a test that hangs: drawing in software on a busy machine is slow.
 const patience = { testTimeout: 120_000, hookTimeout: 60_000, expect: { poll: { timeout: 45_000 } } };
 
+const inNode = {
+  execArgv: ["--import", new URL("test/support/load-typescript.mjs", import.meta.url).href],
+  server: { deps: { external: [/\/src\/.*\.ts$/] } },
+};
+
 function project(name, groupOrder, options = {}) {
   return {
     name,
@@ -22,7 +27,7 @@ function project(name, groupOrder, options = {}) {
 export default defineConfig({
   test: {
     projects: [
-      { test: project("node", 0, { maxWorkers: 2 }) },
+      { test: project("node", 0, { ...inNode, maxWorkers: 2 }) },
       {
         server: { headers: ISOLATION_HEADERS },
         publicDir: false,
@@ -56,7 +61,7 @@ export default defineConfig({
           },
         }),
       },
-      { test: project("e2e", 2, { fileParallelism: false }) },
+      { test: project("e2e", 2, { ...inNode, fileParallelism: false }) },
     ],
   },
 });
