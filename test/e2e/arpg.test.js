@@ -6,7 +6,7 @@ import { launchBrowser } from "../../src/cli/browser/launch.ts";
 import { buildPage } from "../../src/cli/dev/build-page.ts";
 import { findEntry } from "../../src/cli/dev/entry.ts";
 import { startStaticServer } from "../../src/server/http/static-server.ts";
-import { countPixels } from "./support.js";
+import { complaintsOf, countPixels, drawOnRequest } from "./support.js";
 
 const { at, gate, bridge, braziers } = crypt;
 const VIEW = { width: 480, height: 360 };
@@ -23,19 +23,8 @@ beforeAll(async () => {
 /** It draws one frame. Drawing in software would hold up the rest, so the game otherwise runs unseen. */
 async function openGame(query, expect) {
   const page = await browser.newPage({ viewport: VIEW });
-  const complaints = [];
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-  await page.addInitScript(() =>
-    Object.defineProperty(globalThis, "runtime", {
-      configurable: true,
-      set(runtime) {
-        globalThis.draw = runtime.render;
-        runtime.render = () => {};
-        Object.defineProperty(globalThis, "runtime", { value: runtime });
-      },
-    }),
-  );
+  const complaints = complaintsOf(page);
+  await drawOnRequest(page);
   await page.goto(`${server.url}?quality=low&${query}`);
   const until = (condition, given) => page.waitForFunction(condition, given, { timeout: 60_000 });
   await until(() => globalThis.game?.clock.now > 0);
@@ -45,13 +34,12 @@ async function openGame(query, expect) {
     await clock.wait(0.1);
     camera.follow(hero.actor.position);
     await clock.wait(0.01);
-    draw();
-    camera.zoom(2);
   });
 
   const isCape = (red, green, blue) => red > 120 && green < 0.4 * red && blue < 0.4 * red;
   const middle = { x: VIEW.width / 2 - 20, y: VIEW.height / 2 - 25, width: 40, height: 50 };
   expect(await countPixels(page, isCape, middle)).toBeGreaterThan(40);
+  await page.evaluate(() => game.camera.zoom(2));
 
   const where = () => page.evaluate(() => ({ ...game.hero.actor.position }));
   return {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { startZone } from "../../src/server/index.ts";
 import { vrmPerson } from "../support/models/humanoid.js";
-import { closedAfter, openClient } from "./support.js";
+import { closedAfter, complaintsOf, openClient } from "./support.js";
 
 /** Player 7 faces the camera, with its left arm straight out. Player 8 goes along X at 2 m/s, far above. */
 async function zoneOfTwo(dialect) {
@@ -25,9 +25,7 @@ async function zoneOfTwo(dialect) {
 
 async function openStage(backend) {
   const page = await openClient({ script: "avatars", viewport: { width: 96, height: 96 } });
-  const complaints = [];
-  page.on("pageerror", (error) => complaints.push(error.stack));
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  const complaints = complaintsOf(page);
   await page.evaluate((backend) => openStage(backend), backend);
   return {
     page,

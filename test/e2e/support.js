@@ -45,7 +45,10 @@ export async function newPage({
   return isShared ? page : closedAfter(page);
 }
 
-/** Drawing in software takes every core, so the example's frames draw nothing, except one for each `drawOnce`. */
+/**
+ * Drawing in software takes every core, so the example's frames draw nothing, except one for each `drawOnce(read)`,
+ * which gives what `read` finds right after that frame.
+ */
 export function drawOnRequest(page) {
   return page.addInitScript(() =>
     Object.defineProperty(globalThis, "runtime", {
@@ -53,7 +56,7 @@ export function drawOnRequest(page) {
       set(runtime) {
         const { render } = runtime;
         const requests = [];
-        globalThis.drawOnce = () => new Promise((resolve) => requests.push(resolve));
+        globalThis.drawOnce = (read) => new Promise((resolve) => requests.push(() => resolve(read?.())));
         runtime.render = () => {
           if (requests.length === 0) return runtime.camera.updateMatrixWorld();
           render();
@@ -63,6 +66,14 @@ export function drawOnRequest(page) {
       },
     }),
   );
+}
+
+/** A list that gathers the page's uncaught errors, and those on its console. */
+export function complaintsOf(page) {
+  const complaints = [];
+  page.on("pageerror", (error) => complaints.push(error.stack));
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  return complaints;
 }
 
 /** Opens a script of `pages/`. `handle` sees each request first, and may change its headers or answer it. */

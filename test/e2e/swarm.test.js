@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { countPixels, drawOnRequest, newPage, sharedDev } from "./support.js";
+import { complaintsOf, countPixels, drawOnRequest, newPage, sharedDev } from "./support.js";
 
 const startSwarm = sharedDev("--entities", "300");
 
@@ -9,9 +9,7 @@ test.each(["webgpu", "webgl2"])(
     const url = await startSwarm();
     await fetch(new URL("/zone/entities", url), { method: "POST", body: '{"count":300}' });
     const page = await newPage({ viewport: { width: 640, height: 240 } });
-    const complaints = [];
-    page.on("pageerror", (error) => complaints.push(error.message));
-    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+    const complaints = complaintsOf(page);
     await drawOnRequest(page);
     await page.goto(`${url}?backend=${backend}`);
     await page.waitForFunction(() => globalThis.runtime, null, { timeout: 90_000 });

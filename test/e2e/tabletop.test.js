@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runSkein, temporaryFolder } from "../node/support/processes.ts";
-import { countPixels, drawOnRequest, newPage, sharedDev } from "./support.js";
+import { complaintsOf, countPixels, drawOnRequest, newPage, sharedDev } from "./support.js";
 
 const VIEWPORT = { width: 420, height: 320 };
 const BETWEEN_PANELS = { x: 0, y: 90, width: VIEWPORT.width, height: 150 };
@@ -24,9 +24,7 @@ function watchWebAssembly() {
 
 async function openTab(url) {
   const page = await newPage({ viewport: VIEWPORT });
-  const complaints = [];
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  const complaints = complaintsOf(page);
   await page.addInitScript(watchWebAssembly);
   await drawOnRequest(page);
   await page.goto(url);

@@ -1,14 +1,12 @@
 import { expect, test } from "vitest";
-import { countPixels, drawOnRequest, newPage, sharedDev } from "./support.js";
+import { complaintsOf, countPixels, drawOnRequest, newPage, sharedDev } from "./support.js";
 
 const startTown = sharedDev("examples/town", "--entities", "0", "--no-webtransport");
 
 test.each(["webgpu", "webgl2"])("the town is drawn on %s, and a click shuts a gate", async (backend) => {
   const url = await startTown();
   const page = await newPage({ viewport: { width: 640, height: 240 } });
-  const complaints = [];
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  const complaints = complaintsOf(page);
   await drawOnRequest(page);
   await page.goto(`${url}?backend=${backend}&walkers=200`);
 

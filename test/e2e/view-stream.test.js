@@ -13,7 +13,7 @@ import {
 } from "../node/support/processes.ts";
 import { frameBytes, group, light, placed, square } from "../support/frame-bytes.js";
 import { startPlainStreamer } from "../support/plain-streamer.js";
-import { closedAfter, countPixels, newPage } from "./support.js";
+import { closedAfter, complaintsOf, countPixels, newPage } from "./support.js";
 
 const STORED = readFileSync("test/fixtures/scene-v1.frame");
 const LONG_LIGHT = Buffer.concat([light(3), Buffer.alloc(16)]);
@@ -92,9 +92,7 @@ test("the example's page shows its server's pond, and the pointer brings a lante
   const { url } = await startSkein(["dev", "examples/stream", ...flags]).ready();
   const port = await eventually(() => /ws:\S+:(\d+)/.exec(server.output.stderr)[1]);
   const page = await newPage({ viewport: { width: 96, height: 64 } });
-  const complaints = [];
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  const complaints = complaintsOf(page);
   await page.goto(`${url}?port=${port}`);
   await page.addStyleTag({ content: "aside { display: none }" });
 

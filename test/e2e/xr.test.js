@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { startZone } from "../../src/server/index.ts";
 import { listSource } from "../node/support/packed-rig.js";
 import { startSkein } from "../node/support/processes.ts";
-import { closedAfter, newPage, openClient } from "./support.js";
+import { closedAfter, complaintsOf, drawOnRequest, newPage, openClient } from "./support.js";
 
 const IWER = readFileSync("node_modules/iwer/build/iwer.min.js", "utf8");
 const HEADSET = `${IWER};
@@ -40,38 +40,11 @@ function redColumns(screenshot, [top, bottom]) {
   });
 }
 
-function complaintsOf(page) {
-  const complaints = new Set();
-  page.on("pageerror", (error) => complaints.add(error.stack));
-  page.on("console", (message) => message.type() === "error" && complaints.add(message.text()));
-  return complaints;
-}
-
 async function openPage(prelude, backend, url) {
   const page = await openClient({ script: "headset", viewport: { width: WIDTH, height: HEIGHT } });
   await page.evaluate(`{${prelude}}`);
   await page.evaluate((given) => start(...given), [backend, url]);
   return page;
-}
-
-/** Runs in the swarm's page, where a frame drawn in software takes seconds. */
-function drawOnRequest() {
-  Object.defineProperty(globalThis, "runtime", {
-    configurable: true,
-    set(runtime) {
-      Object.defineProperty(globalThis, "runtime", { value: runtime });
-      const { render } = runtime;
-      runtime.render = () => {};
-      globalThis.drawOnce = () =>
-        new Promise((resolve) => {
-          runtime.render = () => {
-            runtime.render = () => {};
-            render();
-            resolve(runtime.renderer.domElement.toDataURL());
-          };
-        });
-    },
-  });
 }
 
 const near = (...numbers) => numbers.map((number) => expect.closeTo(number, 1));
@@ -156,7 +129,7 @@ test.each(["webgpu", "webgl2"])(
     await expect.poll(() => zone.players[0]?.tracking.head?.position.y).toBeCloseTo(1.6, 2);
     await page.evaluate(() => runtime.dispose());
     await expect.poll(() => page.evaluate(() => device.activeSession === undefined)).toBe(true);
-    expect([...complaints]).toEqual([]);
+    expect(complaints).toEqual([]);
   },
 );
 
@@ -202,7 +175,7 @@ test("the swarm's button enters VR, another tab sees the hand move, and the butt
   const page = await newPage({ viewport: { width: WIDTH, height: HEIGHT } });
   const complaints = complaintsOf(page);
   await page.addInitScript(HEADSET);
-  await page.addInitScript(drawOnRequest);
+  await drawOnRequest(page);
   await page.goto(`${url}?quality=full`);
   await page.waitForFunction(() => globalThis.xr, null, { polling: 50, timeout: 60_000 });
   await page.locator('button[data-state="ready"]').dispatchEvent("click");
@@ -232,7 +205,9 @@ test("the swarm's button enters VR, another tab sees the hand move, and the butt
     await expect.poll(distance).toBeLessThan(0.12);
   }
 
-  const eyes = compareEyes(await page.evaluate(() => drawOnce()));
+  const eyes = compareEyes(
+    await page.evaluate(() => drawOnce(() => runtime.renderer.domElement.toDataURL())),
+  );
   expect(eyes.lit).toBeGreaterThan(0.8);
   expect(eyes.different).toBeGreaterThan(0.005);
 
@@ -240,5 +215,5 @@ test("the swarm's button enters VR, another tab sees the hand move, and the butt
   const state = () => [xr.state, runtime.backend, runtime.camera.fov, zone.count, runtime.canvas.width];
   await expect.poll(() => page.evaluate(state)).toEqual(["ready", "webgpu", 52, 30, WIDTH]);
   await expect.poll(() => seen(HEAD)).toBeUndefined();
-  expect([...complaints]).toEqual([]);
+  expect(complaints).toEqual([]);
 });
