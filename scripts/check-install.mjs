@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { checkCommands } from "./install-check/commands.mjs";
 import { checkSourceMaps, checkTypes } from "./install-check/package.mjs";
@@ -14,32 +14,29 @@ import { run, step } from "./install-check/programs.mjs";
 const checkout = fileURLToPath(new URL("..", import.meta.url));
 process.chdir(checkout);
 
+/** Each makes a project in `game`, and between them they take both ways that the docs give. */
 const SOURCES = {
-  async tarball(folder) {
-    const [{ filename, size, unpackedSize }] = JSON.parse(
-      await run(checkout, "npm", "pack", "--json", "--pack-destination", folder),
-    );
-    console.log(`  ${(size / 1e6).toFixed(1)} MB, and ${(unpackedSize / 1e6).toFixed(1)} MB unpacked`);
-    return `./${filename}`;
+  async tarball(game) {
+    const folder = dirname(game);
+    const packed = await run(checkout, "npm", "pack", "--json", "--pack-destination", folder);
+    const [{ filename, size, unpackedSize }] = JSON.parse(packed);
+    console.log(`    ${(size / 1e6).toFixed(1)} MB, and ${(unpackedSize / 1e6).toFixed(1)} MB unpacked`);
+    await run(folder, "npx", "--yes", "--package", `./${filename}`, "skein", "init", basename(game));
+    await run(game, "npm", "install");
   },
-  async git() {
-    const commit = await run(checkout, "git", "rev-parse", "HEAD");
-    return `git+${pathToFileURL(checkout).href.replace(/\/$/, "")}#${commit.trim()}`;
+  async git(game) {
+    const commit = (await run(checkout, "git", "rev-parse", "HEAD")).trim();
+    fs.mkdirSync(game);
+    await run(game, "npm", "install", `git+${pathToFileURL(checkout).href.replace(/\/$/, "")}#${commit}`);
+    await run(game, "npx", "skein", "init");
   },
 };
 
 async function checkFrom(source, folder) {
   const game = join(folder, "my-game");
-  const spec = await step(`make the ${source}`, () => SOURCES[source](folder));
-  await step("npm install, skein init, npm install", async () => {
-    await run(folder, "npm", "install", spec);
-    await run(folder, "npx", "skein", "init", "my-game");
-    // What the game lacks must not be found further up.
-    await run(game, "npm", "install");
-    fs.rmSync(join(folder, "node_modules"), { recursive: true });
-    assert.ok(!fs.existsSync(join(game, "node_modules/vitest")), "a development dependency was installed");
-  });
-  await checkPages(game, join(dirname(game), "starter.png"));
+  await step("install and init", () => SOURCES[source](game));
+  assert.ok(!fs.existsSync(join(game, "node_modules/vitest")), "a development dependency was installed");
+  await checkPages(game, join(folder, "starter.png"));
   await checkCommands(game);
   await step("source maps lead to source", () => checkSourceMaps(join(game, "node_modules/skein3d")));
   await checkTypes(game);

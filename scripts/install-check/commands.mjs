@@ -79,7 +79,8 @@ export async function checkCommands(game) {
   await check("profile . --seconds 2 --thread net --capture net.capture --output live.json", hasNet);
   await check("profile net.capture --output page.json", hasNet);
   await check("profile net.capture --in node --output node.json", hasNet);
-  assert.match(fs.readFileSync(join(game, "node.json"), "utf8"), /src\/workers\/net\/[\w/-]+\.ts/);
+  const profile = fs.readFileSync(join(game, "node.net.cpuprofile"), "utf8");
+  assert.ok(profile.includes("skein3d/src/workers/net/"), "the profile names no source file");
 
   await step("the entry points for Node load there", () => {
     const names = [

@@ -30,19 +30,21 @@ export async function checkTypes(game) {
 
   const { exports } = readJson(join(game, "node_modules/skein3d/package.json"));
   const names = Object.keys(exports).filter((name) => exports[name].types);
-  const lines = names.map((name, at) => `export * as entry${at} from "skein3d${name.slice(1)}";`);
-  fs.writeFileSync(join(game, "all.ts"), lines.join("\n"));
-  await run(game, "npm", "install", "--save-dev", "@types/node@20");
+  const forPages = names.filter((name) => !/^\.\/dist\/types\/(server|cli)\//.test(exports[name].types));
 
-  for (const [module, moduleResolution] of [
-    ["ESNext", "bundler"],
-    ["NodeNext", "NodeNext"],
-  ]) {
-    const compilerOptions = { module, moduleResolution, skipLibCheck: false, types: ["node"] };
-    const config = { extends: "./tsconfig.json", compilerOptions, files: ["all.ts"], include: [] };
-    fs.writeFileSync(join(game, "tsconfig.all.json"), JSON.stringify(config));
-    await step(`types of ${names.length} entry points, ${moduleResolution}`, () =>
-      tsc("-p", "tsconfig.all.json"),
-    );
+  async function check(names, types) {
+    const lines = names.map((name, at) => `export * as entry${at} from "skein3d${name.slice(1)}";`);
+    fs.writeFileSync(join(game, "all.ts"), lines.join("\n"));
+    for (const [module, moduleResolution] of Object.entries({ ESNext: "bundler", NodeNext: "NodeNext" })) {
+      const compilerOptions = { module, moduleResolution, types, skipLibCheck: false };
+      const config = { extends: "./tsconfig.json", compilerOptions, files: ["all.ts"], include: [] };
+      fs.writeFileSync(join(game, "tsconfig.all.json"), JSON.stringify(config));
+      await step(`types of ${names.length} entry points, ${moduleResolution}`, () =>
+        tsc("-p", "tsconfig.all.json"),
+      );
+    }
   }
+  await check(forPages, []);
+  await run(game, "npm", "install", "--save-dev", "@types/node@20");
+  await check(names, ["node"]);
 }

@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import send from "send";
 import { importSource } from "../import-source.mjs";
-import { run, skein, step, whileRunning } from "./programs.mjs";
+import { skein, step, whileRunning } from "./programs.mjs";
 
 const SUB_PATH = "/games/one/";
 
@@ -37,7 +37,7 @@ export async function checkPages(game, screenshot) {
       }),
     );
     await step("build, isolated by its service worker", async () => {
-      await run(game, "npm", "run", "build");
+      await skein(game, "build");
       await whileRunning(game, "zone --entities 9", ({ shardsUrl }) =>
         expectText(`${site}?zone=${shardsUrl}`, "9 entities, live"),
       );

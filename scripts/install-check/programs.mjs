@@ -23,7 +23,7 @@ export function run(cwd, program, ...args) {
 
 /** The result of a command of the Skein that is installed in `cwd`. */
 export async function skein(cwd, line) {
-  return JSON.parse(await run(cwd, "npx", "skein", ...line.split(" "), "--json"));
+  return JSON.parse(await run(cwd, "npx", "--no", "skein", ...line.split(" "), "--json"));
 }
 
 /** Gives `use` the result of a command that keeps running, and then stops it as Ctrl-C would. */

@@ -9,6 +9,7 @@ import * as esbuild from "esbuild";
 import send from "send";
 import * as vite from "vite";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { checkSourceMaps } from "../../scripts/install-check/package.mjs";
 import { closeServer, listen } from "../../src/server/http/listen.ts";
 import { ISOLATION_HEADERS } from "../../src/server/http/static-server.ts";
 import { startZone } from "../../src/server/index.ts";
@@ -85,6 +86,10 @@ async function expectAnswers(url) {
     clips: ["Lean"],
   });
 }
+
+test("every source map leads to a source that is shipped", () => {
+  checkSourceMaps(join(root, "node_modules/skein3d"));
+});
 
 test("skein init and dev give a live zone", async () => {
   expect(await skein("init", "starter").exited).toBe(0);

@@ -154,7 +154,14 @@ test.concurrent("a tab and bots play one lockstep game, and the one that goes ou
   const { metrics, target, failures } = (await run.finished()).report;
   expect([target.kind, failures]).toEqual(["relay", []]);
   expect([metrics["mismatches{tabs}"].count, metrics["mismatches{bots}"].count]).toEqual([1, 0]);
-  for (const name of ["input_delay_ms", "physics_busy_percent", "pose_age_ms{bots}", "pose_age_ms{tabs}"]) {
+  const link = ["round_trip_ms{tabs}", "round_trip_ms{bots}", "bytes_per_second{tabs}"];
+  for (const name of [
+    ...link,
+    "input_delay_ms",
+    "physics_busy_percent",
+    "pose_age_ms{bots}",
+    "pose_age_ms{tabs}",
+  ]) {
     expect(metrics[name].max, name).toBeGreaterThan(0);
   }
 });

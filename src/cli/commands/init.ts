@@ -5,9 +5,9 @@ import { printResult } from "../output.ts";
 export function initCommand(): Command {
   return new Command("init")
     .description("start a game: a page that draws a live zone")
-    .argument("<folder>", "where to write it; no file there is overwritten")
+    .argument("[folder]", "where to write it; no file there is overwritten", ".")
     .addOption(jsonOption())
-    .addHelpText("after", examples("skein init my-game", "skein init ."))
+    .addHelpText("after", examples("skein init", "skein init my-game"))
     .action(init);
 }
 

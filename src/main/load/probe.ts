@@ -159,6 +159,8 @@ class LoadProbe implements Probe, TabProbe, Controls {
       if (transport === null) continue;
       log.noteLink({ state: "live", failures: 0, transport });
       log.noteGame(source, game.status, inputDelayMs);
+      const link = await game.linkStats?.().catch(() => undefined);
+      if (link !== undefined) log.noteRelay(source, link, performance.now());
     }
     for (const [source, zone] of zones.entries()) {
       // It fails only while the worker is starting or has ended, and the status tells of that.

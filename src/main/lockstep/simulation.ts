@@ -1,5 +1,5 @@
 import { checkInteger, SkeinError } from "../../shared/errors.ts";
-import type { RelayNetApi, RelayNetNotice } from "../../shared/lockstep/messages.ts";
+import type { RelayLinkStats, RelayNetApi, RelayNetNotice } from "../../shared/lockstep/messages.ts";
 import type { LinkSettings, Transport } from "../../shared/net-contract.ts";
 import {
   type Mismatch,
@@ -67,6 +67,8 @@ export class Simulation<State = unknown, Data = unknown> extends SimulationFeed<
   SimulationEvents,
   State
 > {
+  /** @internal For `skein load`. A game that is played alone has none. */
+  linkStats: (() => Promise<RelayLinkStats>) | undefined;
   private readonly allowance = new TokenBucket(MAX_INPUTS_PER_SECOND);
   private transport: Transport | null = null;
   private refusal: SkeinError | undefined;
@@ -182,5 +184,6 @@ export class Simulation<State = unknown, Data = unknown> extends SimulationFeed<
     });
     this.whenDisposed(() => runtime.withdraw(this));
     await net.call("open", [link, port], [port]);
+    this.linkStats = () => net.call("stats", []);
   }
 }

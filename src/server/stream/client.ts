@@ -2,19 +2,7 @@ import type { WebSocket } from "ws";
 import { decodeInput, type StreamInput } from "../../shared/stream/input.ts";
 import { TokenBucket } from "../../shared/token-bucket.ts";
 import type { Catalog } from "./catalog.ts";
-
-/** A page, or whatever else has connected. */
-export interface StreamClient {
-  /** Its canvas in CSS pixels, or 1280 by 720 until it says. */
-  readonly width: number;
-  readonly height: number;
-  /** The codes of the keys that it holds down, such as `KeyW`. */
-  readonly keys: ReadonlySet<string>;
-  readonly framesSent: number;
-  /** Those that it was too slow for. */
-  readonly framesDropped: number;
-  close(): void;
-}
+import type { StreamClient } from "./stream-client.ts";
 
 export interface ClientListener {
   /** It may have room for a frame again. */

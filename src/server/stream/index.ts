@@ -2,7 +2,7 @@
 
 export { type ErrorCode, SkeinError } from "../../shared/errors.ts";
 export type { StreamInput } from "../../shared/stream/input.ts";
-export type { StreamClient } from "./client.ts";
+export type { StreamClient } from "./stream-client.ts";
 export {
   type SendOptions,
   type Streamer,

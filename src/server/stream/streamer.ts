@@ -11,8 +11,9 @@ import { serializeFrame } from "../../shared/stream/serialize.ts";
 import type { Bloom } from "../../shared/stream/terms.ts";
 import { closeServer, LOOPBACK, listen, urlHostname } from "../http/listen.ts";
 import { refuseUpgrade, sendText } from "../http/messages.ts";
-import { Client, type StreamClient } from "./client.ts";
+import { Client } from "./client.ts";
 import { type SceneContent, SceneReader } from "./scene-reader.ts";
+import type { StreamClient } from "./stream-client.ts";
 import { type StreamView, viewportsOf } from "./viewports.ts";
 
 export interface StreamerOptions {

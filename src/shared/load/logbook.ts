@@ -1,3 +1,4 @@
+import type { RelayLinkStats } from "../lockstep/messages.ts";
 import type { ZoneStats, ZoneStatus } from "../net-contract.ts";
 import { STEP_SECONDS } from "../physics/contract.ts";
 import type { SimulationStatus } from "../simulation/contract.ts";
@@ -91,14 +92,19 @@ export class Logbook {
     const growth = (name: string, total: number) => this.growth(`${source} ${name}`, total);
     const arrived = growth("datagrams", stats.datagrams);
     const lost = Math.max(0, growth("lost", stats.lost));
-    this.noteBytes(source, stats.bytes, now);
+    this.noteBytes(`zone ${source}`, stats.bytes, now);
     if (stats.roundTripMs === null) return;
     this.sample("round_trip_ms", stats.roundTripMs);
     // The zone sends in every tick, so a second of silence is a second of loss.
     this.sample("loss_percent", arrived === 0 ? 100 : (100 * lost) / (arrived + lost));
   }
 
-  noteBytes(source: number, total: number, now: number): void {
+  noteRelay(source: number, { bytes, roundTripMs }: RelayLinkStats, now: number): void {
+    this.noteBytes(`relay ${source}`, bytes, now);
+    if (roundTripMs !== null) this.sample("round_trip_ms", roundTripMs);
+  }
+
+  private noteBytes(source: string, total: number, now: number): void {
     const isFirst = !this.totals.has(`${source} time`);
     const bytes = this.growth(`${source} bytes`, total);
     const elapsed = this.growth(`${source} time`, now);

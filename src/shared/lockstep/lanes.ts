@@ -51,17 +51,17 @@ export class Outbox {
     return due;
   }
 
-  /** `learn` hears when it was first sent, unless it was sent so often that this says little. */
-  acknowledge(number: number, learn: (sentAt: number) => void): void {
+  /** `learn` hears when it was first sent, and how often. */
+  acknowledge(number: number, learn: (sentAt: number, tries: number) => void): void {
     const segment = this.waiting.get(number);
     if (segment === undefined || segment.tries === 0) return;
-    if (segment.tries <= 2) learn(segment.firstSentAt);
+    learn(segment.firstSentAt, segment.tries);
     this.waiting.delete(number);
     this.bytes -= segment.bytes.length;
     while (this.oldest < this.next && !this.waiting.has(this.oldest)) this.oldest++;
   }
 
-  acknowledgeBefore(count: number, learn: (sentAt: number) => void): void {
+  acknowledgeBefore(count: number, learn: (sentAt: number, tries: number) => void): void {
     const end = Math.min(count, this.oldest + WINDOW);
     for (let number = this.oldest; number < end; number++) this.acknowledge(number, learn);
   }

@@ -88,6 +88,13 @@ export type LinkOrder = { link: number; bytes: Uint8Array; isBulk: boolean } | {
 
 export interface RelayNetApi {
   open(settings: LinkSettings, port: PhysicsPort): void;
+  stats(): RelayLinkStats;
+}
+
+export interface RelayLinkStats {
+  /** Received, over all links so far. */
+  bytes: number;
+  roundTripMs: number | null;
 }
 
 export interface RelayNetNotice {

@@ -43,6 +43,8 @@ export interface StreamEnds {
 }
 
 export class Stream {
+  /** From the first sending of a segment to its acknowledgement, for the last one. */
+  lastRoundTripMs: number | null = null;
   private readonly outboxes = [new Outbox(), new Outbox()] as const;
   private readonly inboxes = [new Inbox(), new Inbox()] as const;
   private readonly acks: number[] = [];
@@ -101,8 +103,10 @@ export class Stream {
 
   private takeAcks(view: DataView, end: number): void {
     const now = this.clock.now();
-    const learn = (sentAt: number) => {
-      this.roundTripMs += (now - sentAt - this.roundTripMs) / 16;
+    const learn = (sentAt: number, tries: number) => {
+      this.lastRoundTripMs = now - sentAt;
+      // One that was sent more often says little of the link's own delay.
+      if (tries <= 2) this.roundTripMs += (now - sentAt - this.roundTripMs) / 16;
     };
     for (let at = ACKS_AT + 1; at < end; at += LABEL_BYTES) {
       const label = view.getUint32(at, true);

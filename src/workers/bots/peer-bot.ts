@@ -32,7 +32,6 @@ export class PeerBot implements Bot {
   private readonly simulation: SimulationApi;
   private readonly client: RelayClient;
   private status: SimulationStatus | undefined;
-  private bytes = 0;
 
   constructor({ module, engine }: Game, seat: Seat) {
     const { log } = this;
@@ -65,9 +64,7 @@ export class PeerBot implements Bot {
       selfCheck: false,
     });
     this.client = new RelayClient(
-      botHost((length) => {
-        this.bytes += length;
-      }),
+      botHost(() => {}),
       linkOf("relay", seat),
       {
         deliver: (data) => queueMicrotask(thenNote(() => deliver({ data }))),
@@ -83,7 +80,7 @@ export class PeerBot implements Bot {
     const { log } = this;
     if (log.hasJoined) {
       log.noteWait(now());
-      log.noteBytes(0, this.bytes, now());
+      log.noteRelay(0, this.client.stats(), now());
       log.noteGame(0, this.status!, this.board[SimulationBoard.inputDelayMs]!);
     }
     return log.take();

@@ -30,6 +30,7 @@ serveWorker<RelayNetApi & { snapshot(): Start; resume(...start: Start): void }, 
   return {
     open,
     resume: open,
+    stats: () => client.stats(),
     // A stream cannot be picked up halfway, so it takes a new link. The peer keeps its seat.
     snapshot() {
       client.obey({ close: true });

@@ -91,7 +91,7 @@ function refusal(transport: Transport, address: ZoneAddress, server: string, cau
   // Browsers hide from scripts whether the certificate or the network was at fault.
   const suspect = address.certHash
     ? "the certificate hash is wrong or out of date"
-    : "its certificate is self-signed and no certificate hash was given";
+    : "its certificate is not trusted and no certificate hash was given";
   return new SkeinError(
     "handshake-failed",
     `WebTransport to ${address.webtransport} failed (${messageOf(cause).replace(/\.$/, "")}): either ${suspect}, or no ${server} listens there.`,

@@ -1,5 +1,10 @@
 import { SkeinError } from "../../../shared/errors.ts";
-import type { LinkEvent, LinkOrder, RelayNetNotice } from "../../../shared/lockstep/messages.ts";
+import type {
+  LinkEvent,
+  LinkOrder,
+  RelayLinkStats,
+  RelayNetNotice,
+} from "../../../shared/lockstep/messages.ts";
 import { MAX_TRANSFER_BYTES } from "../../../shared/lockstep/messages.ts";
 import { BULK, Stream, URGENT } from "../../../shared/lockstep/stream.ts";
 import type { LinkSettings } from "../../../shared/net-contract.ts";
@@ -25,6 +30,7 @@ export class RelayClient {
   link = 0;
   private readonly connection: Connection;
   private stream: Stream | undefined;
+  private bytes = 0;
 
   constructor(
     private readonly host: NetHost,
@@ -49,6 +55,10 @@ export class RelayClient {
     } else if (order.link === this.link) this.stream?.send(order.bytes, order.isBulk ? BULK : URGENT);
   }
 
+  stats(): RelayLinkStats {
+    return { bytes: this.bytes, roundTripMs: this.stream?.lastRoundTripMs ?? null };
+  }
+
   private openStream(): void {
     this.stream?.close();
     this.stream = new Stream(this.host, {
@@ -67,6 +77,7 @@ export class RelayClient {
   }
 
   private receive(packet: Uint8Array): void {
+    this.bytes += packet.length;
     const type = isPacket(packet) ? typeOf(packet) : undefined;
     if (type === PacketType.refusal) this.connection.fail(readRefusal(packet, "relay"));
     else if (type !== PacketType.stream || this.stream?.receive(packet) === false) {
