@@ -49,6 +49,7 @@ const browser = {
     "profile-agent": "src/main/profiler/injected/agent.ts",
     "profile-capturer": "src/main/profiler/injected/capturer.ts",
     "profile-rerun": "src/main/profiler/injected/rerun-page.ts",
+    "net.worker-split": "src/workers/net/entry.ts",
     observer: "src/main/observer/page.ts",
     "load-page": "src/main/load/page.ts",
     "model-viewer": "src/main/viewer/model-page.ts",

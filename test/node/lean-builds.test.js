@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
 import { bundlePage } from "../../src/cli/bundler/bundle.ts";
+import { findEntry } from "../../src/cli/dev/entry.ts";
+import { buildSite } from "../../src/cli/site/build-site.ts";
 import { temporaryFolder } from "./support/processes.ts";
 
 /** What no game carries unasked, by the sources that a build's maps name. */
@@ -77,4 +79,40 @@ test.each(Object.entries(FEATURES))("a game with %s carries only its own parts",
   );
   expect(sources).toContain("../src/main/runtime.ts");
   expect(found).toEqual(parts);
+});
+
+const STAGE = `import * as three from "three/webgpu";
+const canvas = document.querySelector("canvas");
+const [geometry, material] = [new three.BoxGeometry(), new three.MeshStandardMaterial()];`;
+
+const WITHOUT_SKEIN = `${STAGE}
+const renderer = new three.WebGPURenderer({ canvas });
+const [scene, camera] = [new three.Scene().add(new three.Mesh(geometry, material)), new three.PerspectiveCamera()];
+renderer.setAnimationLoop(() => renderer.render(scene, camera));`;
+
+const WITH_NET = `${STAGE}
+import { createRuntime } from "skein3d";
+import { connectZone } from "skein3d/net";
+const runtime = await createRuntime({ canvas });
+const zone = await connectZone(runtime, "/shards");
+zone.draw("npc", { geometry, material });
+runtime.start();`;
+
+/** A little over the real figure, which docs/shipping.md breaks down. */
+const NET_CEILING_BYTES = 65_000;
+
+/** Every script that `skein build` writes for a game, three.js included. */
+async function scriptsOf(game, { serviceWorker }) {
+  const entry = findEntry(temporaryFolder({ "main.js": game }));
+  const { files } = await buildSite(entry, { outdir: "unwritten", sourcemap: false, serviceWorker });
+  return [...files].filter(([name]) => name.endsWith(".js")).map(([, bytes]) => Buffer.from(bytes));
+}
+
+test("a site with the net feature stays under its ceiling, and has once what page and worker both use", async () => {
+  const gzipped = (scripts) => scripts.reduce((total, bytes) => total + gzipSync(bytes).length, 0);
+  const scripts = await scriptsOf(WITH_NET, { serviceWorker: true });
+  const added = gzipped(scripts) - gzipped(await scriptsOf(WITHOUT_SKEIN, { serviceWorker: false }));
+  report.push("", `With net, \`skein build\` writes ${added} bytes more, gzipped, than for three.js alone.`);
+  expect(added).toBeLessThanOrEqual(NET_CEILING_BYTES);
+  expect(scripts.filter((bytes) => bytes.includes('"SkeinError"'))).toHaveLength(1);
 });

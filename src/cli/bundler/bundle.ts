@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, extname, relative, resolve, sep } from "node:path";
 import { type BuildFailure, type BuildOptions, build, formatMessages, type Metafile } from "esbuild";
 import { SkeinError } from "../../shared/errors.ts";
@@ -22,7 +23,10 @@ export interface BundleOptions extends Omit<BuildOptions, "entryPoints" | "write
 
 const ASSET_TYPES = ["png", "jpg", "jpeg", "webp", "avif", "svg", "hdr", "ktx2", "glb", "woff2", "wasm"];
 
-/** Bundles scripts for the browser in memory, and each worker they start as a self-contained file. */
+/**
+ * Bundles scripts for the browser in memory, and each worker they start as a self-contained file. A build that is
+ * minified and split takes a second pass, after which the page and the net worker share a chunk of what both use.
+ */
 export async function bundlePage({ entry, plugins = [], ...options }: BundleOptions): Promise<Bundle> {
   const outdir = resolve(options.outdir ?? ".");
   const workerFiles: WorkerFiles = new Map();
@@ -54,10 +58,20 @@ export async function bundlePage({ entry, plugins = [], ...options }: BundleOpti
     return result.metafile;
   }
 
-  const metafile = await run(typeof entry === "string" ? { [stemOf(entry)]: entry } : entry, {});
+  const entries = typeof entry === "string" ? { [stemOf(entry)]: entry } : entry;
+  let metafile = await run(entries, {});
   const workers = new Map<string, Metafile>();
   // A worker may start workers of its own, and one whose start was shaken out is left out.
   const isDue = ([, name]: [string, string]) => !workers.has(name) && isNamedIn(files, `./${name}`);
+
+  const sharers = [...workerFiles].filter(isDue).filter(([source]) => existsSync(splitFormOf(source)));
+  if (options.minify && options.splitting && sharers.length > 0) {
+    files.clear();
+    warnings.length = 0;
+    const splitForms = sharers.map(([source, name]) => [stemOf(name), splitFormOf(source)]);
+    metafile = await run({ ...entries, ...Object.fromEntries(splitForms) }, {});
+    for (const [, name] of sharers) workers.set(name, metafile);
+  }
   for (let due = [...workerFiles].filter(isDue); due.length > 0; due = [...workerFiles].filter(isDue)) {
     const alone = { splitting: false, external: [], banner: {} };
     const built = await Promise.all(due.map(([source, name]) => run({ [stemOf(name)]: source }, alone)));
@@ -71,6 +85,11 @@ export function sourcesOf(bundle: Bundle): string[] {
   return [bundle.metafile, ...bundle.workers.values()]
     .flatMap((metafile) => Object.keys(metafile.inputs))
     .map((input) => resolve(input));
+}
+
+/** Beside a worker of Skein's may lie a form of it that imports the page's own modules, where it has copies. */
+function splitFormOf(worker: string): string {
+  return `${worker.replace(/\.js$/, "")}-split.js`;
 }
 
 function isNamedIn(files: Bundle["files"], text: string): boolean {
