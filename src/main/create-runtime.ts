@@ -7,6 +7,7 @@ import { Notices } from "./notices.ts";
 import { QualityGovernor } from "./quality.ts";
 import { Runtime } from "./runtime.ts";
 
+/** For `createRuntime`. Give `canvas` or `renderer`. */
 export interface RuntimeOptions {
   /** Give it a size with CSS; the runtime keeps its pixels and the camera's shape in step. */
   canvas?: HTMLCanvasElement;
@@ -29,6 +30,7 @@ export interface RuntimeOptions {
   showErrors?: boolean;
 }
 
+/** Readies a renderer on an isolated page. Every other feature of the page starts from the result. */
 export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { scene, camera, maxPixelRatio = 2, frameBudgetMs = 1000 / 60, showErrors = true } = options;
   const notices = showErrors ? new Notices() : undefined;

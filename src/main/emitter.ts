@@ -6,7 +6,7 @@ export class Emitter<Events> {
   private listeners: { [Name in keyof Events]?: readonly Listener<Events[Name]>[] } = {};
 
   /** Returns a function that removes the listener. */
-  on<Name extends keyof Events>(name: Name, listener: Listener<Events[Name]>): () => void {
+  on<Name extends keyof Events>(name: Name, listener: (value: Events[Name]) => void): () => void {
     this.listeners[name] = [...(this.listeners[name] ?? []), listener];
     return () => {
       this.listeners[name] = this.listeners[name]?.filter((other) => other !== listener);

@@ -1,5 +1,6 @@
 import { meanAndP99 } from "../shared/summarise.ts";
 
+/** How fast the page is running. */
 export interface RuntimeStats {
   fps: number;
   /** Time in the frame callback, listeners and three.js included. */

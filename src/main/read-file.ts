@@ -7,6 +7,7 @@ import { overLimit, readChunks } from "../shared/read-stream.ts";
 /** A file's address, or its bytes. */
 export type FileSource = string | URL | Blob | ArrayBuffer | Uint8Array;
 
+/** What every load of a file takes. */
 export interface LoadOptions {
   /** Rejects the load with `cancelled`, and stops the download. */
   signal?: AbortSignal | undefined;

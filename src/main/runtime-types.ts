@@ -17,6 +17,7 @@ export interface Frame {
   readonly lastMainThreadMs: number;
 }
 
+/** What a runtime tells of. */
 export interface RuntimeEvents {
   /** Before each frame is drawn: move the camera and your own objects here. */
   frame: Frame;

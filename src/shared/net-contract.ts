@@ -6,6 +6,7 @@ import type { Triple } from "./vectors.ts";
 import type { PackedError } from "./worker-contract.ts";
 import type { DialectChoice, DialectName, PlayerCommand, ZoneEntity } from "./zone-terms.ts";
 
+/** What carries a connection. */
 export type Transport = "webtransport" | "websocket";
 
 /** The ways to reach one zone. URLs are absolute. */
@@ -47,6 +48,7 @@ export interface PlayRequest {
   position: Triple;
 }
 
+/** The state of a zone's connection. */
 export interface ZoneStatus {
   /** `reconnecting` covers every try after a failure or a lost connection. */
   state: "connecting" | "live" | "reconnecting" | "closed";

@@ -8,6 +8,7 @@ import type { Quat, Triple, Vec3 } from "./vectors.ts";
 export const RECORD_DIALECT_NAMES = ["adr", "fabric", "xr-grid"] as const;
 export type RecordDialectName = (typeof RECORD_DIALECT_NAMES)[number];
 export const DIALECT_NAMES = [...RECORD_DIALECT_NAMES, "packed"] as const;
+/** A wire format that Skein knows. */
 export type DialectName = (typeof DIALECT_NAMES)[number];
 /** `auto` knows a `packed` zone by its offer. It reads other bare datagrams as `adr`, and framed ones as `fabric`. */
 export type DialectChoice = DialectName | "auto";

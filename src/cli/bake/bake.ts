@@ -28,6 +28,7 @@ import type { Mark } from "./zones.ts";
 /** Detour names a neighbour in the same tile with 15 bits. */
 const MAX_POLYGONS_PER_TILE = 2 ** 15 - 1;
 
+/** For `bakeNavMesh`. */
 export interface BakeOptions {
   /** Called after each tile. */
   onProgress?: (done: number, total: number) => void;
@@ -39,6 +40,7 @@ export interface BakeOptions {
   preview?: boolean;
 }
 
+/** A nav file, and figures about it. */
 export interface BakeResult {
   /** The nav file. The same input gives the same bytes. */
   bytes: Uint8Array<ArrayBuffer>;

@@ -7,6 +7,7 @@ export interface Stage {
   bots?: number;
 }
 
+/** Which virtual player this is. */
 export interface PlayerIdentity {
   /** From 0, in order of starting, over tabs and bots together. It is never used again. */
   readonly index: number;

@@ -19,6 +19,7 @@ export interface AnimatedModel {
   readonly clips: readonly AnimationClip[];
 }
 
+/** For `animator.play`. */
 export interface ClipOptions {
   /** Default 1. Below 0, it plays backwards. */
   speed?: number;

@@ -15,6 +15,7 @@ import { type ClipChoice, ClipIndex } from "./clip-nodes.ts";
 import { Rig } from "./rig.ts";
 import { Palette, skin } from "./skinning.ts";
 
+/** For `bakeAnimations`. */
 export interface BakeAnimationOptions {
   /** The clips that stop on their last pose. The others loop. */
   once?: readonly string[];

@@ -17,6 +17,7 @@ import { fitHumanoid, type Humanoid } from "./humanoid.ts";
 import { KeyframeTexture } from "./keyframe-texture.ts";
 import { mannequin, mannequinMaterial } from "./mannequin.ts";
 
+/** For `drawAvatars`. */
 export interface AvatarOptions extends Pick<Appearance, "maxDistance" | "castShadow" | "receiveShadow"> {
   /** Default: the built-in mannequin. */
   model?: Humanoid;

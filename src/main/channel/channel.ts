@@ -9,6 +9,7 @@ import { EXTRAPOLATED, interpolated, type MotionRule } from "../poses/motion.ts"
 import type { Runtime } from "../runtime.ts";
 import type { Methods } from "../workers/start-worker.ts";
 
+/** For `openChannel`. */
 export interface ChannelOptions {
   /** Starts your worker, whose file calls `serveChannel`. */
   worker: () => Worker;

@@ -2,6 +2,7 @@ import { WebGPURenderer } from "three/webgpu";
 import { SkeinError } from "../../shared/errors.ts";
 import { deviceOf } from "./internals.ts";
 
+/** What draws the picture. */
 export type Backend = "webgpu" | "webgl2";
 
 export interface RendererChoice {

@@ -19,6 +19,7 @@ import { type Guest, GuestProgram } from "./guest.ts";
 import { type LoadProgramOptions, readProgramFile } from "./program-file.ts";
 import { Tickets } from "./tickets.ts";
 
+/** For `openGuests`. */
 export interface GuestsOptions {
   /** How often each guest's `_physics_process` is called. Default 0.05. */
   stepSeconds?: number;
@@ -26,6 +27,7 @@ export interface GuestsOptions {
   worker?: () => Worker;
 }
 
+/** What guests tell of. */
 export interface GuestEvents {
   /** What a guest printed. It is the guest's text: show it as text. */
   output: { guest: Guest; text: string; isError: boolean };

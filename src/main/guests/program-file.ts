@@ -2,6 +2,7 @@ import { SkeinError } from "../../shared/errors.ts";
 import { MOST_PROGRAM_BYTES } from "../../shared/guests/terms.ts";
 import { type FileSource, type LoadOptions, readFile } from "../read-file.ts";
 
+/** For `guests.load`. */
 export interface LoadProgramOptions extends LoadOptions {
   /** The SHA-256 of the file, as 64 hexadecimal digits. Any other file is refused. */
   sha256?: string | undefined;

@@ -1,5 +1,5 @@
 export type { Mismatch, ReplayStatus, SimulationStatus } from "../../shared/simulation/contract.ts";
-export { openReplay, type Replay } from "./replay.ts";
+export { openReplay, type Replay, type ReplayEvents } from "./replay.ts";
 export {
   openSimulation,
   type Simulation,

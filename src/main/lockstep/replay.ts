@@ -9,6 +9,11 @@ import { type FeedEvents, type ModulePlace, SimulationFeed } from "./simulation-
 const SLOWEST = 0.05;
 const FASTEST = 100;
 
+/** What a replay tells of. */
+export interface ReplayEvents extends FeedEvents<ReplayStatus> {
+  status: Readonly<ReplayStatus>;
+}
+
 /** Plays a replay file with the module that recorded it, and draws it. */
 export function openReplay<State = unknown>(
   runtime: Runtime,
@@ -23,7 +28,7 @@ export function openReplay<State = unknown>(
 }
 
 /** A replay that is being played. Its `steps` count from the start of the file. */
-export class Replay<State = unknown> extends SimulationFeed<ReplayStatus, FeedEvents<ReplayStatus>, State> {
+export class Replay<State = unknown> extends SimulationFeed<ReplayStatus, ReplayEvents, State> {
   /** From 0.05 to 100 times real time. */
   async setSpeed(speed: number): Promise<void> {
     await this.line.call("setSpeed", [checkRange("The speed", speed, SLOWEST, FASTEST)]);

@@ -17,6 +17,7 @@ import { type LinkOptions, linkSettings } from "../net/link-settings.ts";
 import type { Runtime } from "../runtime.ts";
 import { type FeedEvents, type ModulePlace, SimulationFeed } from "./simulation-feed.ts";
 
+/** For `openSimulation`. */
 export interface SimulationOptions extends ModulePlace, LinkOptions {
   /** A relay's address, or its shard list: `/relay/shards` under `skein dev`. Without one, it is played alone. */
   relay?: string | URL;
@@ -30,11 +31,13 @@ export interface SimulationOptions extends ModulePlace, LinkOptions {
   netWorker?: () => Worker;
 }
 
+/** What a game tells its page of. */
 export interface SimulationEvents extends FeedEvents<SimulationStatus> {
   /** A peer, perhaps this one, was out of step and has been repaired. */
   mismatch: Mismatch;
 }
 
+/** How late a game's inputs take effect. */
 export interface SimulationStats {
   /** Null unless it has a live link to a relay. */
   transport: Transport | null;

@@ -3,6 +3,7 @@ import { SkeinError } from "../../shared/errors.ts";
 import type { Asset } from "./asset.ts";
 import type { NodeOptions } from "./build-nodes.ts";
 
+/** For one copy of a model. */
 export interface InstanceOptions extends NodeOptions {
   /** In place of the file's own, by their indices or names. They stay yours to dispose. */
   materials?: Record<number | string, Material>;

@@ -12,6 +12,7 @@ import { Model } from "./model.ts";
 import { type ModelProgress, progressOf } from "./progress.ts";
 import { warmUp } from "./warm-up.ts";
 
+/** For `loadModel`. */
 export interface LoadModelOptions extends InstanceOptions {
   /** `gltf` from `skein3d/models/gltf`, `fbx` from `skein3d/models/fbx`, or both. */
   importers: readonly Importer[];

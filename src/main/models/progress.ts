@@ -1,3 +1,4 @@
+/** How far a load has come. */
 export interface ModelProgress {
   /** `parse` includes fetching the files that the model names; `prepare` is uploading and compiling. */
   stage: "download" | "parse" | "prepare";

@@ -16,12 +16,11 @@ import {
   type WanderOptions,
 } from "./team.ts";
 
+/** For `createCharacterAgent`. */
 export interface CharacterAgentOptions extends AgentOptions {
   /** How fast it leaps upwards at the start of a link, in metres a second. Default 0: it does not. */
   jumpSpeed?: number;
 }
-
-type Events = AgentEvents<CharacterAgent>;
 
 /** Two agents on one character would fight over its velocity. */
 const steered = new WeakSet<SharedArrayBuffer>();
@@ -29,7 +28,7 @@ const steered = new WeakSet<SharedArrayBuffer>();
 const LAST_TURN_MS = 100;
 
 /** Plans for a physics character. Its velocity goes straight to the physics worker, which alone moves it. */
-export class CharacterAgent extends Emitter<Events> {
+export class CharacterAgent extends Emitter<AgentEvents<CharacterAgent>> {
   private readonly team: Team;
   private readonly velocity = new Vector3();
 
@@ -124,7 +123,10 @@ export class CharacterAgent extends Emitter<Events> {
     });
   }
 
-  override on<Name extends keyof Events>(name: Name, listener: (event: Events[Name]) => void): () => void {
+  override on<Name extends keyof AgentEvents<CharacterAgent>>(
+    name: Name,
+    listener: (event: AgentEvents<CharacterAgent>[Name]) => void,
+  ): () => void {
     return this.team.listening(super.on(name, listener));
   }
 

@@ -22,6 +22,7 @@ import {
   type WanderOptions,
 } from "./team.ts";
 
+/** For `createCrowd`. */
 export interface CrowdOptions extends AgentOptions {
   /** Default 2,000; at most 16,000. */
   maxAgents?: number;
@@ -31,6 +32,7 @@ export interface CrowdOptions extends AgentOptions {
   linkArc?: number;
 }
 
+/** What may differ among a crowd's agents. */
 export interface AgentLook {
   speed?: number;
   /** `0xRRGGBB`. */
@@ -39,10 +41,8 @@ export interface AgentLook {
   data?: VectorLike;
 }
 
-type Events = AgentEvents<number>;
-
 /** Agents that the nav worker moves. An agent is a number, which is also its entity's id for `pose` and `pick`. */
-export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
+export class Crowd extends EntityFeed<AgentEvents<number>, NavApi, NavNotice> {
   private readonly team: Team;
   private readonly ids: AgentIds;
 
@@ -190,7 +190,10 @@ export class Crowd extends EntityFeed<Events, NavApi, NavNotice> {
     return this.mesh.navigation.line.call("stats", this.team.number);
   }
 
-  override on<Name extends keyof Events>(name: Name, listener: (event: Events[Name]) => void): () => void {
+  override on<Name extends keyof AgentEvents<number>>(
+    name: Name,
+    listener: (event: AgentEvents<number>[Name]) => void,
+  ): () => void {
     return this.team.listening(super.on(name, listener));
   }
 

@@ -21,6 +21,7 @@ import type { Navigation } from "./navigation.ts";
 import { PathBatch } from "./path-batch.ts";
 import { countQueries, packPoints } from "./points.ts";
 
+/** What every query on a nav mesh takes. */
 export interface QueryOptions {
   /** How far from the mesh a point may be, in metres. Default 2. */
   reach?: number;
@@ -29,11 +30,13 @@ export interface QueryOptions {
   signal?: AbortSignal;
 }
 
+/** For `findPath` and `findPaths`. */
 export interface PathOptions extends QueryOptions {
   /** A search that needs more is `cut-short`. A polygon takes about one. Default, and at most, 65,535. */
   maxNodes?: number;
 }
 
+/** For `randomPoint` and `randomPoints`. */
 export interface RandomOptions extends QueryOptions {
   /** The same seed gives the same points. By default, each call on a mesh takes the next seed. */
   seed?: number;

@@ -8,6 +8,7 @@ import { startWorker } from "../workers/start-worker.ts";
 import { NavLine } from "./nav-line.ts";
 import { NavMesh } from "./nav-mesh.ts";
 
+/** For `openNavigation`. */
 export interface NavigationOptions {
   /** How often agents think and crowds move, from 1/120 to 1/10. Default 1/30. */
   stepSeconds?: number;

@@ -23,6 +23,7 @@ import type { NavLine } from "./nav-line.ts";
 import type { NavMesh } from "./nav-mesh.ts";
 import { packPoints } from "./points.ts";
 
+/** How an agent plans and walks. */
 export interface AgentOptions {
   /** In metres a second. Default 3. */
   speed?: number;
@@ -35,11 +36,13 @@ export interface AgentOptions {
   seed?: number;
 }
 
+/** For `patrol`. */
 export interface PatrolOptions {
   /** How long it stays at each goal. Default 0. */
   pauseSeconds?: number;
 }
 
+/** For `wander`. */
 export interface WanderOptions extends PatrolOptions {
   /** Goals are within `radius` of here. By default, of wherever it is each time. */
   around?: VectorLike;
@@ -47,6 +50,7 @@ export interface WanderOptions extends PatrolOptions {
   radius?: number;
 }
 
+/** What nav agents tell of. */
 export interface AgentEvents<Agent> {
   arrive: { agent: Agent };
   fail: { agent: Agent; reason: AgentFailure };

@@ -5,6 +5,7 @@ import type { NetSettings } from "../../shared/net-contract.ts";
 import { DIALECT_NAMES, type DialectChoice } from "../../shared/zone-terms.ts";
 import { type LinkOptions, linkSettings } from "./link-settings.ts";
 
+/** For `connectZone`. */
 export interface ZoneOptions extends LinkOptions {
   /** Default `auto`. */
   dialect?: DialectChoice;

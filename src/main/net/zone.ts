@@ -22,6 +22,7 @@ import { Player, type PlayOptions, playRequest } from "./player.ts";
 import { Playout } from "./playout.ts";
 import { netSettings, type ZoneOptions } from "./settings.ts";
 
+/** What a zone tells of. */
 export interface ZoneEvents {
   status: ZoneStatus;
   /** Spawns and removals, in batches. The first batch lists every live entity. With no listener, no cost. */
@@ -30,6 +31,7 @@ export interface ZoneEvents {
   message: Uint8Array;
 }
 
+/** How one class of a zone's entities is drawn. */
 export interface ZoneAppearance extends Appearance {
   /** Turns the model's -Z the way that it moves, in place of any rotation sent. `xr-grid` keeps its own. */
   faceVelocity?: boolean;

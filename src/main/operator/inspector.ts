@@ -2,6 +2,7 @@ import { className, type ZoneEntity } from "../../shared/zone-terms.ts";
 import { element } from "../dom.ts";
 import type { Zone } from "../net/zone.ts";
 
+/** One entity of one zone. */
 export interface EntityReference {
   zone: Zone;
   id: number;

@@ -10,6 +10,7 @@ import { type EntityReference, Inspector } from "./inspector.ts";
 import { startLoadAlarm } from "./load-alarm.ts";
 import { type OutlinedZone, Overlay } from "./overlay.ts";
 
+/** For `createOperatorView`. */
 export interface OperatorOptions {
   zones: readonly (Zone | OutlinedZone)[];
   /** The tallest view, in metres. Default 60. */
@@ -48,6 +49,7 @@ export async function createOperatorView(runtime: Runtime, options: OperatorOpti
   }
 }
 
+/** A camera that looks down on zones, with their overlay and inspector. */
 export class OperatorView {
   private readonly inspector: Inspector;
   private readonly pose = new Pose();

@@ -7,6 +7,7 @@ import type { Runtime } from "../runtime.ts";
 import { startWorker, type WorkerHandle } from "../workers/start-worker.ts";
 import type { EntityReference } from "./inspector.ts";
 
+/** A zone, and shapes that the overlay draws with it. */
 export interface OutlinedZone {
   zone: Zone;
   /** Closed outlines to draw, such as booths, in world coordinates. */

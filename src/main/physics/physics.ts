@@ -18,6 +18,7 @@ import { Leaders } from "./leaders.ts";
 import { PhysicsPool, type PhysicsWorkerOptions, startPhysicsPool } from "./pool.ts";
 import { type Fit, shapeOf } from "./shape-of.ts";
 
+/** For `openPhysics`. */
 export interface PhysicsOptions<Where extends Place = "remote"> extends WorldOptions, PhysicsWorkerOptions {
   /** Where it is stepped: a pool, `remotePhysics(port)` or `localPhysics(engine)`. Default: a worker of its own. */
   host?: PhysicsHost<Where>;
@@ -25,6 +26,7 @@ export interface PhysicsOptions<Where extends Place = "remote"> extends WorldOpt
   paused?: boolean;
 }
 
+/** What a drawn world tells of. */
 export interface PhysicsEvents {
   /** Between bodies of which one has `events`. */
   collision: Collision;

@@ -15,6 +15,7 @@ export interface PhysicsWorkerOptions {
   worker?: () => Worker;
 }
 
+/** For `startPhysicsPool`. */
 export interface PhysicsPoolOptions extends PhysicsWorkerOptions {
   /** Default: one for each core but two, and at most 8. */
   workers?: number;
@@ -59,6 +60,7 @@ export async function startPhysicsPool(options: PhysicsPoolOptions = {}): Promis
   throw failure.reason;
 }
 
+/** Workers that share the stepping of several worlds. */
 export class PhysicsPool implements PhysicsHost<"remote"> {
   private readonly members: Member[];
   private readonly threads = new WeakMap<PhysicsWorld, MeteredThread>();

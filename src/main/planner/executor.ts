@@ -15,11 +15,13 @@ export type PlanAction<Subject = unknown> = {
   run(step: PlanStep<Subject>, ...args: PlanValue[]): unknown;
 }["run"];
 
+/** For `createExecutor`. */
 export interface ExecutorOptions<Subject> {
   /** One for each action of the domain, by its name. */
   actions: Record<string, PlanAction<Subject>>;
 }
 
+/** What an executor tells of its agents. */
 export interface ExecutorEvents<Subject> {
   /** It has a new plan, and is about to start on it. */
   plan: { agent: PlanAgent<Subject> };

@@ -7,11 +7,13 @@ import type { Executor, ExecutorEvents } from "./executor.ts";
 import { PlanStep } from "./plan-step.ts";
 import type { PlannerLine } from "./planner-line.ts";
 
+/** For `executor.add`. */
 export interface PlanAgentOptions extends PlanProblem {
   /** It plans its todo list again each time that it is done, at most ten times a second. Default false. */
   repeat?: boolean;
 }
 
+/** What a planning agent is doing. */
 export type PlanAgentStatus = "planning" | "acting" | "done" | "stuck" | "disposed";
 
 const SHORTEST_ROUND_MS = 100;

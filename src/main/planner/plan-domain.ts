@@ -6,10 +6,11 @@ import { unpackError } from "../../shared/worker-contract.ts";
 import { Executor, type ExecutorOptions } from "./executor.ts";
 import type { Planner } from "./planner.ts";
 
-type Request = PlanRequest & {
+/** A request to the worker's planner. */
+export interface PlanOptions extends PlanRequest {
   /** Stops the search, and the promise rejects with `cancelled`. */
   signal?: AbortSignal;
-};
+}
 
 const cancelled = (signal: AbortSignal) =>
   new SkeinError("cancelled", "The plan was cancelled.", "Ask again to get one.", { cause: signal.reason });
@@ -35,12 +36,12 @@ export class PlanDomain {
     planner.domains.add(this);
   }
 
-  plan(request: Request = {}): Promise<PlanResult> {
+  plan(request: PlanOptions = {}): Promise<PlanResult> {
     return this.ask(request);
   }
 
   /** Does the steps of `plan` before `failStep`, bans that step, and plans the whole todo list from there. */
-  async replan(plan: readonly PlanCall[], failStep: number, request: Request = {}): Promise<PlanResult> {
+  async replan(plan: readonly PlanCall[], failStep: number, request: PlanOptions = {}): Promise<PlanResult> {
     return this.ask(request, setbackOf(plan, failStep));
   }
 
@@ -68,7 +69,7 @@ export class PlanDomain {
     if (this.ending !== undefined) throw this.ending;
   }
 
-  private ask(request: Request, setback?: Setback): Promise<PlanResult> {
+  private ask(request: PlanOptions, setback?: Setback): Promise<PlanResult> {
     return new Promise((resolve, reject) => {
       this.checkUsable();
       const { line } = this.planner;

@@ -9,6 +9,7 @@ import { startWorker } from "../workers/start-worker.ts";
 import { PlanDomain } from "./plan-domain.ts";
 import { PlannerLine, type ScriptWorker } from "./planner-line.ts";
 
+/** For `openPlanner`. */
 export interface PlannerOptions {
   /** Starts a worker of your own, whose file calls `servePlanner()`. */
   worker?: () => Worker;
@@ -17,6 +18,7 @@ export interface PlannerOptions {
 /** A file, its text (which starts with `{`), or what it parses to. */
 export type PlanSource = FileSource | object;
 
+/** For `planner.load`. */
 export interface LoadDomainOptions extends LoadOptions {
   /** It is merged into the domain. */
   problem?: PlanSource;

@@ -30,6 +30,7 @@ export interface Appearance {
   deform?: Deform;
 }
 
+/** A simpler shape, for entities that are small on screen. */
 export interface DetailLevel {
   /** It is used while the entity is less than this many CSS pixels across. */
   belowPixels: number;

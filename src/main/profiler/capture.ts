@@ -9,6 +9,7 @@ import { captureMain } from "./main-capture.ts";
 /** The last frames of a thread that has ended may still be on their way. */
 const LAST_FRAMES_MS = 100;
 
+/** A capture that is being made. */
 export interface ThreadCapture {
   /** Resolves once the thread is being captured. */
   readonly started: Promise<void>;
@@ -16,6 +17,7 @@ export interface ThreadCapture {
   stop(): Promise<Uint8Array<ArrayBuffer>>;
 }
 
+/** For `captureThread`. */
 export interface CaptureOptions {
   /** For `main`: whose channels to capture. */
   runtime?: Runtime;

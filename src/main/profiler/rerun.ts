@@ -7,6 +7,7 @@ import { startWorker } from "../workers/start-worker.ts";
 import { rerunMain } from "./main-rerun.ts";
 import { STOCK_WORKERS } from "./rerun-workers.ts";
 
+/** For `rerunCapture`. */
 export interface RerunOptions extends LoadOptions {
   /** Starts the worker, where it was one of your own. It may be a changed one, to compare the two. */
   worker?: () => Worker;

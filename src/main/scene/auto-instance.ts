@@ -59,6 +59,7 @@ export function autoInstance(runtime: Runtime): Instancing {
   return new Instancing(runtime);
 }
 
+/** Turns `autoInstance` off when it is disposed. */
 export class Instancing extends SceneFeature {
   private byMaterial = new WeakMap<Material, Batches>();
   private readonly open: (InstanceBatch | undefined)[] = [];

@@ -15,6 +15,7 @@ import { asVec3, type Vec3, type VectorLike } from "../../shared/vectors.ts";
 import type { Runtime } from "../runtime.ts";
 import { SceneFeature } from "./scene-feature.ts";
 
+/** How a debug line looks. */
 export interface DebugLineStyle {
   /** Default white. */
   color?: ColorRepresentation;
@@ -32,6 +33,7 @@ export function createDebugLines(runtime: Runtime): DebugLines {
   return new DebugLines(runtime);
 }
 
+/** Draws lines for the next frame only. */
 export class DebugLines extends SceneFeature {
   private readonly tested: LineList;
   private readonly onTop: LineList;

@@ -7,6 +7,7 @@ import type { Runtime } from "../runtime.ts";
 import { type LabelTarget, type Locate, locatorFor } from "./label-targets.ts";
 import { SceneFeature } from "./scene-feature.ts";
 
+/** For `labels.add`. */
 export interface LabelOptions {
   /** From the target, in metres along the world's axes. */
   offset?: VectorLike;
@@ -31,6 +32,7 @@ export function createLabels(runtime: Runtime): Labels {
   return new Labels(runtime);
 }
 
+/** A layer of labels over the canvas. */
 export class Labels extends SceneFeature {
   /** Holds the labels, and lies over the canvas. */
   readonly element = element("div", OVERLAY_STYLE);
@@ -88,6 +90,7 @@ export class Labels extends SceneFeature {
   }
 }
 
+/** One element that follows its target. */
 export class Label {
   readonly element: HTMLElement;
   /** From the target, in metres along the world's axes. */

@@ -7,6 +7,7 @@ import { LocalLights } from "./local-lights.ts";
 import { SceneFeature } from "./scene-feature.ts";
 import { type ShadowOptions, Sun } from "./sun.ts";
 
+/** For `manageLights`. */
 export interface LightOptions {
   /** How many point lights are used. Default 8. */
   points?: number;
@@ -29,6 +30,7 @@ export function manageLights(runtime: Runtime, options: LightOptions = {}): Ligh
   return new Lights(runtime, options);
 }
 
+/** The choice of lights, and the sun's shadow. */
 export class Lights extends SceneFeature {
   private readonly suns = new LightChoice<DirectionalLight>(1);
   private readonly points: LightChoice<PointLight>;

@@ -12,6 +12,7 @@ import type { FrozenView } from "../frozen-view.ts";
 import { aimOf, type Candidate } from "./light-choice.ts";
 import { ShadowFit } from "./shadow-fit.ts";
 
+/** The sun's shadow. */
 export interface ShadowOptions {
   /** How far in front of the camera there are shadows, in metres. Default 50. */
   distance?: number;

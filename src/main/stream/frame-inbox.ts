@@ -2,6 +2,7 @@ import type { Delivery } from "../../shared/stream/contract.ts";
 import { Head } from "../../shared/stream/packed-frame.ts";
 import { type Slot, TripleReader } from "../../shared/stream/triple-buffer.ts";
 
+/** A streamed frame that has reached the screen. */
 export interface ShownFrame {
   /** The sender's number for it. */
   readonly id: number;

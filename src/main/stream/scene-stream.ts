@@ -19,6 +19,7 @@ import { forwardInput } from "./input.ts";
 import { Picture } from "./picture.ts";
 import { Resources } from "./resources.ts";
 
+/** For `connectStream`. */
 export interface StreamOptions {
   /** Default true: the canvas's pointer, keys and size go to the streamer. With false, nothing is ever sent. */
   input?: boolean;
@@ -32,6 +33,7 @@ export interface StreamOptions {
   worker?: () => Worker;
 }
 
+/** What a streamed scene tells of. */
 export interface StreamEvents {
   status: StreamStatus;
   /** A new frame is about to be drawn. The same object every time: copy what you keep. */

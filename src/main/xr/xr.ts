@@ -12,6 +12,7 @@ import { Presence } from "./presence.ts";
 import { Presentation } from "./presentation.ts";
 import { findObstacle, hasWebGpuXr, notEntered } from "./support.ts";
 
+/** For `createXr`. */
 export interface XrOptions {
   /** In VR the page plays in this zone: the rig follows its avatar, and others see its head and hands. */
   zone?: Zone;
@@ -25,8 +26,10 @@ export interface XrOptions {
   backend?: "auto" | "webgl2";
 }
 
+/** Whether VR can be entered, or has been. */
 export type XrState = "checking" | "unavailable" | "ready" | "switching" | "presenting";
 
+/** What VR tells of. */
 export interface XrEvents {
   state: XrState;
   /** A trigger was pulled. `ray` is in world coordinates, and `entity` is the nearest that is drawn along it. */
@@ -40,6 +43,7 @@ const PICK_VIEW = { degrees: 2, size: { width: 15, height: 15, pixelRatio: 1 } }
 const NEAR = 0.05;
 const FAR = 1000;
 
+/** Readies a runtime for VR. The user enters by the result's `button`. */
 export function createXr(runtime: Runtime, options: XrOptions = {}): Xr {
   return new Xr(runtime, options);
 }

@@ -6,6 +6,7 @@ import { type EndpointOptions, settleEndpoint } from "../zone/endpoint-options.t
 import { DEFAULT_RELAY_PORT, MAX_PEERS } from "./limits.ts";
 import { RelayService, type RoomSummary } from "./service.ts";
 
+/** For `startRelay`. */
 export interface RelayOptions extends EndpointOptions {
   /** In one room. Default 16; at most 256. */
   maxPeers?: number;
@@ -13,6 +14,7 @@ export interface RelayOptions extends EndpointOptions {
   speed?: number;
 }
 
+/** A running relay. */
 export interface Relay extends Endpoint {
   readonly rooms: RoomSummary[];
 }

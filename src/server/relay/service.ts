@@ -13,6 +13,7 @@ export interface RelaySettings {
   evictAfterMs: number;
 }
 
+/** One game at a relay. */
 export interface RoomSummary {
   module: string;
   room: string;

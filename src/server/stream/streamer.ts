@@ -16,6 +16,7 @@ import { type SceneContent, SceneReader } from "./scene-reader.ts";
 import type { StreamClient } from "./stream-client.ts";
 import { type StreamView, viewportsOf } from "./viewports.ts";
 
+/** For `startStreamer`. */
 export interface StreamerOptions {
   /** Default 17700. 0 picks a free one. */
   port?: number;
@@ -31,11 +32,13 @@ export interface StreamerOptions {
   onWarning?: (warning: SkeinError) => void;
 }
 
+/** For `streamer.send`. */
 export interface SendOptions {
   /** By default the threshold is 1, the intensity 1 and the knee 0.5. */
   bloom?: Partial<Omit<Bloom, "enabled">>;
 }
 
+/** What a streamer tells of, as its listeners' arguments. */
 export interface StreamerEvents {
   join: [client: StreamClient];
   leave: [client: StreamClient];
@@ -51,6 +54,7 @@ interface Offer {
   content?: SceneContent;
 }
 
+/** Listens for pages on a WebSocket. Nothing is sent until `send`. */
 export async function startStreamer(options: StreamerOptions = {}): Promise<Streamer> {
   const { port = 17_700, host = LOOPBACK, token, maxClients = 64, layouts } = options;
   checkInteger("maxClients", maxClients, 1, 10_000);

@@ -5,6 +5,7 @@ import type { AvatarSource } from "../avatars/source.ts";
 import { type EndpointOptions, settleEndpoint } from "./endpoint-options.ts";
 import { type EntitySource, MAX_ENTITIES } from "./source.ts";
 
+/** For `startZone`. */
 export interface ZoneServerOptions extends EndpointOptions {
   /** The size of the built-in swarm. Default 1,800. */
   entities?: number;

@@ -12,6 +12,7 @@ import type { Service } from "./peer.ts";
 import { MAX_ENTITIES } from "./source.ts";
 import { World } from "./world.ts";
 
+/** A running zone. */
 export interface ZoneServer extends Endpoint {
   readonly dialect: DialectName;
   readonly entityCount: number;

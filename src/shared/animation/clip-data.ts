@@ -25,6 +25,7 @@ export interface BakedClip {
   readonly loop: boolean;
 }
 
+/** How an entity begins a baked clip. */
 export interface ClipStart {
   /** When it begins, in milliseconds on the page's clock. */
   at: number;

@@ -20,6 +20,7 @@ export interface RerunReport {
   partedBy: number | null;
 }
 
+/** How a rerun compared with the original run. */
 export interface RerunResult extends RerunReport, Pick<CaptureHeader, "thread" | "start"> {
   /** Why the capture ends early, if it does: "is cut short", where it is corrupt, or that it was full. It was played that far. */
   flaw: string | null;

@@ -7,6 +7,7 @@ import type { GuestFault, GuestNode, GuestProperties, GuestSettings, GuestValue 
 export const SANDBOX = "serveGuests";
 export const MOST_GUESTS = 20_000;
 
+/** What a guest is granted, and its limits. */
 export interface SpawnOptions extends GuestSettings {
   /** The class that its entity is drawn as, from 0 to 255. Default 0. */
   class?: number | undefined;

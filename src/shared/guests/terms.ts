@@ -54,6 +54,7 @@ export interface GuestSettings {
   maxOutputBytes?: number | undefined;
 }
 
+/** The kinds of fault that stop a guest. */
 export type GuestFaultCause =
   | "abort"
   | "bad-call"

@@ -7,6 +7,7 @@ import { inverseOf, multiply, normalise, Rotation } from "./quat.ts";
 import { anglesToTriplet, type Ranges, tripletToAngles } from "./ranges.ts";
 import { BONE_TABLE } from "./table.ts";
 
+/** One of a humanoid's 55 bones. */
 export type BoneName = (typeof BONE_TABLE)[number][0];
 
 /** The 55 bones, by their numbers on the wire. */

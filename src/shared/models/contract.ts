@@ -10,7 +10,7 @@ export const MAX_NODE_DEPTH = 500;
 export const MAX_TEXTURE_SIDE = 8192;
 
 export type FormatName = "gltf" | "fbx";
-export type DecoderName = keyof Decoders;
+export type DecoderName = "draco" | "meshopt" | "ktx2";
 
 export interface Decoders {
   draco(

@@ -40,9 +40,11 @@ export const ERRANDS = ["stop", "moveTo", "patrol", "wander"] as const;
 export type ErrandKind = (typeof ERRANDS)[number];
 
 export const AGENT_STATES = ["idle", "planning", "walking", "crossing", "arrived", "failed"] as const;
+/** What an agent is doing. It is `crossing` on an off-mesh link. */
 export type AgentState = (typeof AGENT_STATES)[number];
 
 export const FAILURES = ["unreachable", "off-mesh", "goal-off-mesh", "blocked"] as const;
+/** Why an agent gave up its goal. */
 export type AgentFailure = (typeof FAILURES)[number];
 
 export const AGENT_EVENTS = ["arrive", "fail", "link"] as const;

@@ -20,6 +20,7 @@ import type {
   WorldOptions,
 } from "./descriptions.ts";
 
+/** How often every physics world steps. */
 export const STEPS_PER_SECOND = 60;
 export const STEP_SECONDS = 1 / STEPS_PER_SECOND;
 export const STEP_MS = 1000 / STEPS_PER_SECOND;
@@ -28,6 +29,7 @@ export const STEP_MS = 1000 / STEPS_PER_SECOND;
 export type Place = "local" | "remote";
 export type Answer<Where extends Place, Value> = Where extends "local" ? Value : Promise<Value>;
 
+/** Where a body is, and how it moves. */
 export interface BodyPose {
   position: Vec3;
   rotation: Quat;
@@ -47,6 +49,7 @@ export interface Collision {
   step: number;
 }
 
+/** A contact that is over a body's `forceThreshold`. */
 export interface ContactForce {
   a: Body;
   b: Body;
@@ -56,6 +59,7 @@ export interface ContactForce {
   direction: Vec3;
 }
 
+/** What a world has to tell since it was last asked. */
 export interface Received {
   /** Those since the last call. */
   collisions: readonly Collision[];
@@ -71,6 +75,7 @@ export interface PhysicsLines {
   colors: Float32Array;
 }
 
+/** What a ray or a cast met first. */
 export interface Hit {
   body: Body;
   distance: number;
@@ -79,6 +84,7 @@ export interface Hit {
   normal: Vec3;
 }
 
+/** What `raycastMany` found, in the order of its rays. */
 export interface RayHits {
   step: number;
   /** 0 for a ray that hit nothing. */
@@ -88,6 +94,7 @@ export interface RayHits {
   normals: Float32Array;
 }
 
+/** A world's state after a step, as one number. */
 export interface Report {
   step: number;
   /** FNV-1a over every body's position and rotation, as the engine holds them. */
@@ -160,6 +167,7 @@ export interface Bodies<Where extends Place = Place> {
   contactForces(): readonly ContactForce[];
 }
 
+/** Bodies, joints and characters, with the same calls wherever they are stepped. */
 export interface PhysicsWorld<Where extends Place = Place> extends Bodies<Where> {
   /** A new world is paused. */
   readonly paused: boolean;

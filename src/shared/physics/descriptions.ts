@@ -4,6 +4,7 @@ import type { RotationLike, VectorLike } from "../vectors.ts";
 
 /** Names one life of one body. It is a whole number, never 0, and no later body of the world has it. */
 export type Body = number & { readonly isBody: true };
+/** Names one life of one joint. */
 export type Joint = number & { readonly isJoint: true };
 
 /** Centred on the origin. Capsules and cylinders stand along Y, and `height` is from end to end. */
@@ -12,6 +13,7 @@ export type Primitive =
   | { type: "sphere"; radius: number }
   | { type: "capsule" | "cylinder"; radius: number; height: number };
 
+/** One collider. A mesh or a heightfield is only for a static body. */
 export type SimpleShape =
   | Primitive
   /** Three numbers for each point. */
@@ -21,6 +23,7 @@ export type SimpleShape =
   /** For static bodies. Each row of `columns` heights runs along +X, and the rows advance along +Z. */
   | { type: "heightfield"; heights: ArrayLike<number>; columns: number; width: number; depth: number };
 
+/** What a body collides with. */
 export type Shape = SimpleShape | { type: "compound"; parts: readonly Part[] };
 
 /** One collider of a compound. What it leaves out, it takes from its body. */
@@ -64,6 +67,7 @@ export interface Tuning {
   lockRotation?: string;
 }
 
+/** Which bodies meet which. */
 export interface Layering {
   /** 0 to 14. Default 0. */
   layer?: number;
@@ -71,8 +75,10 @@ export interface Layering {
   collidesWith?: number;
 }
 
+/** What moves a body: forces, nothing, or the game. */
 export type BodyType = "dynamic" | "static" | "kinematic" | "sensor";
 
+/** A body to add. Units are metres, kilograms, seconds and radians. */
 export interface BodyDescription extends Tuning, Layering {
   /** Default `dynamic`. A sensor moves like a kinematic body, reports what enters it, and blocks nothing. */
   type?: BodyType;
@@ -106,6 +112,7 @@ export interface Placements {
   colors?: ArrayLike<number>;
 }
 
+/** A character to add: a kinematic capsule that walks. */
 export interface CharacterDescription extends Layering {
   /** Where its feet are. */
   position?: VectorLike;
@@ -139,6 +146,7 @@ export interface Motor {
   maxForce?: number;
 }
 
+/** How a joint holds its two bodies. */
 export type JointType = "fixed" | "ball" | "hinge" | "slider" | "rope" | "spring";
 
 /** A joint's zero is how the two bodies lie when it is added. */
@@ -165,6 +173,7 @@ export interface JointDescription {
   collide?: boolean;
 }
 
+/** Which bodies a query sees. */
 export interface QueryFilter {
   /** A bit for each layer that it sees. Default: all. */
   layers?: number;
@@ -173,28 +182,33 @@ export interface QueryFilter {
   sensors?: boolean;
 }
 
+/** Which bodies a ray sees, and how far. */
 export interface RayFilter extends QueryFilter {
   /** Default 1,000. */
   maxDistance?: number;
 }
 
+/** A ray, in world coordinates. */
 export interface RayQuery extends RayFilter {
   origin: VectorLike;
   /** Of any length but 0. */
   direction: VectorLike;
 }
 
+/** A shape that is swept along a ray. */
 export interface CastQuery extends RayQuery {
   shape: Primitive;
   rotation?: RotationLike;
 }
 
+/** A shape at rest, to find the bodies in it. */
 export interface OverlapQuery extends QueryFilter {
   shape: Primitive;
   position: VectorLike;
   rotation?: RotationLike;
 }
 
+/** For a new physics world. */
 export interface WorldOptions {
   /** Default `[0, -9.81, 0]`. */
   gravity?: VectorLike;

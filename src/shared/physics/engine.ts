@@ -5,17 +5,20 @@ import type { Quat, Vec3 } from "../vectors.ts";
 import type { PhysicsLines } from "./contract.ts";
 import type { BodyType, JointType, Motor, Tuning } from "./descriptions.ts";
 
+/** A checked `Primitive`, as a solver gets it. */
 export type PrimitiveSpec =
   | { type: "box"; size: Vec3 }
   | { type: "sphere"; radius: number }
   | { type: "capsule" | "cylinder"; radius: number; height: number };
 
+/** A checked `SimpleShape`, as a solver gets it. */
 export type ShapeSpec =
   | PrimitiveSpec
   | { type: "hull"; points: Float32Array }
   | { type: "mesh"; points: Float32Array; indices: Uint32Array }
   | { type: "heightfield"; heights: Float32Array; columns: number; width: number; depth: number };
 
+/** One collider of a `BodySpec`. */
 export interface ColliderSpec {
   shape: ShapeSpec;
   position?: Vec3;
@@ -26,6 +29,7 @@ export interface ColliderSpec {
   restitution: number;
 }
 
+/** A checked `BodyDescription`, as a solver gets it. */
 export interface BodySpec extends Omit<Tuning, "friction" | "restitution"> {
   type: BodyType;
   colliders: ColliderSpec[];
@@ -37,6 +41,7 @@ export interface BodySpec extends Omit<Tuning, "friction" | "restitution"> {
   forceThreshold?: number;
 }
 
+/** A checked `CharacterDescription`, as a solver gets it. */
 export interface CharacterSpec {
   radius: number;
   height: number;
@@ -48,6 +53,7 @@ export interface CharacterSpec {
   turnRate: number;
 }
 
+/** How a character stands, from one step to the next. */
 export interface Stance {
   isGrounded: boolean;
   /** How far above its feet it touches the ground, as on the edge of a stair. */
@@ -56,8 +62,10 @@ export interface Stance {
   drift: Vec3;
 }
 
+/** A `Motor` with its defaults filled in. */
 export type MotorSpec = Required<Motor>;
 
+/** A checked `JointDescription`, as a solver gets it. */
 export interface JointSpec {
   type: JointType;
   anchorA: Vec3;
@@ -91,6 +99,7 @@ export const VELOCITY_AT = 7;
 export const SPIN_AT = 10;
 export const NO_BODY = -1;
 
+/** What a solver tells of during a step. */
 export interface StepListener {
   /** Once for each pair of colliders. With `sensor`, `a` has the sensor. */
   touch(a: number, b: number, sensor: boolean, started: boolean): void;
@@ -103,7 +112,7 @@ export interface Solver {
   addBody(index: number, spec: BodySpec, states: Float32Array, at: number): void;
   /** Its joints go with it. */
   removeBody(index: number): void;
-  /** Writes `STATE_FLOATS` numbers. */
+  /** Writes 13 numbers: position, rotation, velocity and angular velocity. */
   read(index: number, states: Float32Array, at: number): void;
   forEachAwake(visit: (index: number) => void): void;
   step(listener: StepListener): void;
@@ -140,6 +149,7 @@ export interface Solver {
   dispose(): void;
 }
 
+/** Makes solvers: Rapier's, or those of an engine of your own. */
 export interface PhysicsEngine {
   /** Names the engine, its version and its build. Peers and replays compare it. */
   readonly name: string;
@@ -148,4 +158,5 @@ export interface PhysicsEngine {
 }
 
 export const RAPIER_BUILDS = ["simd", "deterministic"] as const;
+/** Which of Rapier's builds steps a world. */
 export type RapierBuild = (typeof RAPIER_BUILDS)[number];

@@ -52,6 +52,7 @@ export const ORDER_LENGTHS = { plan: 4, add: 4, drop: 2, set: 4, replan: 7, unlo
 /** Orders or answers, end to end. One list is cloned several times as fast as a list of lists. */
 export type Batch = unknown[];
 
+/** What a planning agent believes and intends. */
 export interface AgentDetails extends Pick<PlanResult, "tree" | "temporal"> {
   /** What the agent believes now, where that has been set or changed since the files' initial state. */
   state: Record<string, Record<string, PlanValue>>;

@@ -7,6 +7,7 @@ export type PlanValue =
 /** Values by variable and key. Anything but an object stands for `{ self: value }`, as in a species file. */
 export type PlanState = { readonly [variable: string]: PlanValue };
 
+/** A task or an action, with its arguments. */
 export type PlanCall = readonly [name: string, ...args: PlanValue[]];
 
 /** An item of a `todo_list`. */
@@ -29,6 +30,7 @@ export interface PlanProblem {
   seed?: number;
 }
 
+/** What is asked of one search. */
 export interface PlanRequest extends PlanProblem {
   /** Calls to actions that the plan may not have. */
   banned?: readonly PlanCall[];
@@ -36,6 +38,7 @@ export interface PlanRequest extends PlanProblem {
   details?: boolean | PlanTiming;
 }
 
+/** Where a plan lies in time. */
 export interface PlanTiming {
   /** When the first action starts, as an ISO 8601 duration. Default `PT0S`. */
   origin?: string;
@@ -52,6 +55,7 @@ export interface PlanTiming {
  */
 export type PlanStatus = "found" | "no-plan" | "limit";
 
+/** What a search found. */
 export interface PlanResult {
   status: PlanStatus;
   /** The actions in order, or null. */
@@ -67,6 +71,7 @@ export interface PlanResult {
   temporal?: PlanTimes;
 }
 
+/** One task, goal or action in a plan's tree. */
 export interface PlanNode {
   kind: "task" | "goal" | "action";
   name: string;

@@ -22,6 +22,7 @@ export type SimulationSettings = CommonSettings &
     | { mode: "replay"; bytes: Uint8Array }
   );
 
+/** This peer's standing in a game. */
 export interface SimulationStatus {
   /**
    * `joining` and `repairing` wait for another peer's snapshot. `catching-up` runs the turns that a stall
@@ -48,11 +49,13 @@ export interface ReplayReport {
   firstMismatch: number | null;
 }
 
+/** Where a replay is, and how its checks have gone. */
 export interface ReplayStatus extends ReplayReport {
   state: "playing" | "paused" | "seeking" | "ended";
   speed: number;
 }
 
+/** A failed check, and where the peers first differed. */
 export interface Mismatch extends Difference {
   /** The peer that was out of step, and has restored another's snapshot. */
   player: number;

@@ -10,6 +10,7 @@ export type SimulationWorld = Bodies<"local">;
 export type GameInput<Data = unknown> =
   { type: "join" | "leave"; player: number } | { type: "input"; player: number; data: Data };
 
+/** What a module has beside its world. */
 export interface Game<State> {
   /** All that the module remembers: plain objects, arrays, typed arrays, maps, sets and primitives. */
   state: State;

@@ -29,7 +29,7 @@ export interface Identity {
 /** Where two runs first differed. */
 export interface Difference {
   step: number;
-  /** Up to `MAX_BODIES_NAMED` handles. */
+  /** Up to 32 handles. */
   bodies: number[];
   /** Whether the module's own state or its random numbers differed. */
   state: boolean;

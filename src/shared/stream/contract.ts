@@ -13,12 +13,14 @@ export interface StreamSettings {
   maxResourceBytes: number;
 }
 
+/** The state of the connection to a streamer. */
 export interface StreamStatus {
   state: ZoneStatus["state"];
   /** Tries that have failed since it was last live. */
   failures: number;
 }
 
+/** What a streamer has sent so far. */
 export interface StreamStats {
   /** Good frames that have arrived, shown or not. */
   frames: number;

@@ -14,6 +14,7 @@ interface Pointing {
   buttons: number;
 }
 
+/** What a page sends back to its streamer. */
 export type StreamInput =
   | ({ type: "pointerdown" | "pointermove" | "pointerup" } & Pointing)
   | ({ type: "wheel"; deltaY: number } & Pointing)

@@ -19,6 +19,7 @@ export interface RecordLayout<Field extends string> {
   fields: { [Name in Field]?: FieldPlace };
 }
 
+/** The records that the frame format leaves to the sender. */
 export interface Layouts {
   vertex: RecordLayout<"position" | "normal" | "uv">;
   material: RecordLayout<keyof FrameMaterial>;
@@ -29,6 +30,7 @@ export interface Layouts {
 /** What is given replaces that part of Skein's own layouts. */
 export type LayoutOverrides = { [Name in keyof Layouts]?: Partial<Layouts[Name]> };
 
+/** Skein's own records for a vertex, a material and a light. */
 export const DEFAULT_LAYOUTS: Readonly<Layouts> = {
   vertex: { bytes: 32, fields: { position: 0, normal: 12, uv: 24 } },
   material: {

@@ -4,11 +4,14 @@ import type { Triple } from "../vectors.ts";
 
 /** In the order of their numbers on the wire. */
 export const PASSES = ["opaque", "double-sided", "transparent"] as const;
+/** How a draw group treats backs and blending. */
 export type Pass = (typeof PASSES)[number];
 
 export const LIGHT_TYPES = ["directional", "point", "spot", "ambient", "hemisphere"] as const;
+/** The kinds of light that a frame may have. */
 export type LightType = (typeof LIGHT_TYPES)[number];
 
+/** All that one message of a streamer holds. */
 export interface SceneFrame {
   id: number;
   viewports: FrameViewport[];
@@ -31,6 +34,7 @@ export interface FrameViewport {
   projection: ArrayLike<number>;
 }
 
+/** What a frame changes of the meshes, textures and materials that the receiver keeps. */
 export interface FrameResources {
   /** Each replaces the mesh with its id. One with no vertices removes it. */
   meshes: FrameMesh[];
@@ -40,6 +44,7 @@ export interface FrameResources {
   materials: FrameMaterial[];
 }
 
+/** Triangles that draw groups name by id. */
 export interface FrameMesh {
   id: number;
   /** Eight numbers each: position, normal and UV. */
@@ -48,6 +53,7 @@ export interface FrameMesh {
   indices: Uint32Array;
 }
 
+/** An image that materials name by id. */
 export interface FrameTexture {
   id: number;
   width: number;
@@ -88,6 +94,7 @@ export interface FrameLight {
   outerAngle: number;
 }
 
+/** The instances of one mesh in one pass. */
 export interface DrawGroup {
   mesh: number;
   /** How many of the mesh's indices to draw, from the first. */
@@ -99,6 +106,7 @@ export interface DrawGroup {
   materials: Uint32Array;
 }
 
+/** A frame's glow. */
 export interface Bloom {
   enabled: boolean;
   /** What is brighter than this glows. */

@@ -11,6 +11,7 @@ export type EntityEditor = Pick<
   "setPosition" | "setMotion" | "setRotation" | "setScale" | "setColor" | "setData"
 >;
 
+/** Writes a channel's entities. The page sees nothing until `commit`. */
 export interface ChannelWriter
   extends Pick<PoseWriter, "setTime" | "setMotions" | "spawn" | "find" | "remove" | "commit"> {
   readonly count: number;
@@ -19,6 +20,7 @@ export interface ChannelWriter
   teleport(slot: number): EntityEditor;
 }
 
+/** What a channel's set-up is given. */
 export interface ChannelContext {
   writer: ChannelWriter;
   /** Milliseconds on the page's `performance.now()` clock. */

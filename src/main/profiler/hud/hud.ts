@@ -11,6 +11,7 @@ import { History } from "./history.ts";
 import { Lanes } from "./lanes.ts";
 import { ALARM, button, inMs, ONE_LINE, ROWS } from "./looks.ts";
 
+/** For `showProfiler`. */
 export interface ProfilerOptions {
   /** A frame that comes this long after the last is kept, with the seconds before it. Default 50. */
   longFrameMs?: number;
@@ -41,6 +42,7 @@ export function showProfiler(runtime: Runtime, options: ProfilerOptions = {}): P
   return new ProfilerHud(runtime, longFrameMs, 1000 * checkRange("seconds", options.seconds ?? 5, 1, 60));
 }
 
+/** The profiler's panel over the page. */
 export class ProfilerHud {
   /** Restyle it to move it. */
   readonly element: HTMLElement = element("div", PANEL_STYLE);

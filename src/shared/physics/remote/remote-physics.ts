@@ -6,6 +6,7 @@ import type { WorldOptions } from "../descriptions.ts";
 import type { PhysicsPort, Request, Response } from "./messages.ts";
 import { RemoteWorld } from "./remote-world.ts";
 
+/** Makes worlds at the other end of a port. */
 export interface RemotePhysics extends PhysicsHost<"remote"> {
   /** Disposes its worlds, and stops listening. The port stays yours to close. */
   dispose(): void;

@@ -17,6 +17,7 @@ export interface EntityRecord extends Motion {
   color: number;
 }
 
+/** Takes the entities that a dialect reads. */
 export interface EntitySink {
   readonly record: EntityRecord;
   /** A unit quaternion, used if the dialect has rotation. */
@@ -26,6 +27,7 @@ export interface EntitySink {
   remove(id: number): void;
 }
 
+/** A protocol of your own, read in the net worker. */
 export interface Dialect {
   /** What `zone.stats()` reports. */
   readonly name: string;

@@ -22,6 +22,7 @@ export function localSimulation<State, Data>(
   return simulation;
 }
 
+/** For `playReplay`. */
 export interface PlayReplayOptions {
   /** Default: the build of Rapier that recorded it. */
   engine?: EngineSource;

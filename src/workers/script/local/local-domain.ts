@@ -5,6 +5,7 @@ import { Domain } from "../core/planner/domain.ts";
 import { Inquiry } from "../core/planner/inquiry.ts";
 import { checkTiming, questionOf, resultOf } from "../core/planner/results.ts";
 
+/** A compiled domain that plans on this thread. */
 export interface LocalDomain {
   /** That of the problem, if there is one. */
   readonly name: string;
@@ -13,6 +14,7 @@ export interface LocalDomain {
   replan(plan: readonly PlanCall[], failStep: number, request?: PlanRequest): PlanResult;
 }
 
+/** For `compileDomain`. */
 export interface CompileOptions {
   problem?: PlanDocument;
   /** What messages call the domain and the problem. */

@@ -8,6 +8,7 @@ import { SLICE_WORK } from "../ticker.ts";
 import { GameRunner } from "./game-runner.ts";
 import { ReplayCursor } from "./replay-cursor.ts";
 
+/** How a replay compared with its recording. */
 export interface ReplayResult extends ReplayReport {
   /** With `selfCheck`: the first step that gave two results. */
   notDeterministic: Difference | null;

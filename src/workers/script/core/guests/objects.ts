@@ -35,6 +35,7 @@ import {
 } from "./variant.ts";
 import { fromEuler, lengthOf, normalized, toEuler } from "./vectors.ts";
 
+/** A record that a local guest can reach by `get_node`. */
 export interface GrantedObject {
   /** Undefined while the object does not exist. */
   readonly properties: GuestProperties | undefined;

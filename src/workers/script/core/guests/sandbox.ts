@@ -23,6 +23,7 @@ import { assignAll, type GrantedObject } from "./objects.ts";
 import { Resident, type SavedResident } from "./resident.ts";
 import { Turns } from "./turns.ts";
 
+/** For `serveGuests`. */
 export interface SandboxOptions {
   /** What guests can be granted by name. Each runs in the worker, and answers at once. */
   functions?: Readonly<Record<string, HostFunction>>;
