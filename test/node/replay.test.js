@@ -39,10 +39,13 @@ test("a recording matches every check, from the start or from the middle of a ga
   });
 });
 
-test.each(["from-start", "from-middle"])("the version 1 file %s still plays", async (name) => {
-  const report = await playReplay(brawl(), readFileSync(`test/fixtures/replay-v1-${name}.replay`));
-  expect(report).toMatchObject({ matched: name === "from-start" ? 6 : 4, firstMismatch: null });
-});
+test.each(["from-start", "from-middle", "deterministic"])(
+  "the version 1 file %s still plays",
+  async (name) => {
+    const report = await playReplay(brawl(), readFileSync(`test/fixtures/replay-v1-${name}.replay`));
+    expect(report).toMatchObject({ matched: name === "from-start" ? 6 : 4, firstMismatch: null });
+  },
+);
 
 test("a changed input is found at the next check", async () => {
   const replay = decodeReplay(game.fromStart);

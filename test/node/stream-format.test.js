@@ -119,6 +119,7 @@ describe("a bad frame is rejected with its section and offset", () => {
   test.each([
     [WHOLE.subarray(0, 19), "the header, at byte 0: it is cut short"],
     [WHOLE.subarray(0, -1), "the post-process settings, at byte 848: it is cut short"],
+    [Uint8Array.of(...WHOLE, 0, 0, 0, 0).with(4, 7), "flags that this Skein does not know (4)"],
     [Buffer.concat([WHOLE, Buffer.of(0)]), "its end, at byte 864: it has 1 trailing byte"],
     [patched(8, MANY), "the viewports, at byte 20: it is cut short"],
     [patched(12, MANY), `the lights, at byte ${LIGHTS}: it is cut short`],

@@ -33,6 +33,7 @@ export interface Outline {
   bloom?: number;
 }
 
+const END = "its end";
 const FORMAT_FIX = "The frame is skipped. Check the sender against the format in docs/streaming.md.";
 
 export function badFrame(section: string, offset: number, cause: string, fix = FORMAT_FIX): SkeinError {
@@ -146,8 +147,7 @@ class Walk {
     const hasBloom = this.word(4) & HAS_BLOOM;
     const bloom = hasBloom ? this.pass("the post-process settings", BLOOM_BYTES, "they need") : undefined;
     const extra = this.view.byteLength - this.at;
-    if (extra > 0)
-      throw new Flaw("its end", this.at, `it has ${extra} trailing byte${extra === 1 ? "" : "s"}`);
+    if (extra > 0) throw new Flaw(END, this.at, `it has ${extra} trailing byte${extra === 1 ? "" : "s"}`);
     return { materials, lights, groups, bloom };
   }
 }
@@ -165,8 +165,15 @@ export function outlineOf(view: DataView, sizes: RecordSizes): Outline {
     return { viewports, resourcesAt, resources: resources && { ...resources, materials }, ...rest };
   } catch (flaw) {
     if (!(flaw instanceof Flaw)) throw flaw;
-    throw badFrame(flaw.section, flaw.offset, flaw.cause, suspect());
+    throw badFrame(flaw.section, flaw.offset, flaw.cause, suspectFlags(walk, flaw) ?? suspect());
   }
+}
+
+/** The format has no version: a later sender would add a section, and a flag for it. */
+function suspectFlags(walk: Walk, { section }: Flaw): string | undefined {
+  const unknown = section === END ? (walk.word(4) & ~(HAS_RESOURCES | HAS_BLOOM)) >>> 0 : 0;
+  if (unknown === 0) return undefined;
+  return `It has flags that this Skein does not know (${unknown}), so its sender is probably newer. Update Skein.`;
 }
 
 /** Neither size is on the wire, and a wrong one shows only as nonsense further on. So others are tried. */

@@ -22,6 +22,7 @@ declare global {
   const isKeyDown: boolean;
   const controls: { update(seconds: number): void };
   function nextFrame(): Promise<void>;
+  function fly(): void;
   function use(...values: unknown[]): void;
 
   // three.js
