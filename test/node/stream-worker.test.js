@@ -241,3 +241,10 @@ test("raced on two threads, the triple buffer never tears, goes back, or hides t
   reader.take();
   expect([faults, reader.slot.words[0]]).toEqual([{ torn: 0, backwards: 0, stale: 0 }, control[1]]);
 });
+
+test("an instance that is not finite is left out, and the rest are drawn", async () => {
+  const rig = await openRig();
+  const transforms = [placed(1), placed(2, Number.NaN), placed(3, 0, 0, [Infinity, 1, 1]), placed(4)];
+  const slot = rig.show({ resources: { meshes: [square(1)] }, groups: [group(1, transforms)] });
+  expect(drawsOf(slot)).toEqual([{ mesh: 1, xs: [1, 4] }]);
+});

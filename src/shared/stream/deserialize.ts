@@ -24,6 +24,9 @@ import {
   VERTEX_FLOATS,
 } from "./terms.ts";
 
+/** A view times a projection must still fit a float. */
+const LARGEST_NUMBER = 1e18;
+
 /**
  * Reads one frame, or throws `bad-frame` with the section and the offset. Its arrays are views of `bytes`
  * where they can be. It cannot know what earlier frames sent, so it takes any mesh and material id.
@@ -63,6 +66,11 @@ export function readFrame(bytes: Uint8Array, codecs: Codecs): { frame: SceneFram
   if (bloom !== undefined) frame.bloom = reader.bloom(bloom);
   return { frame, outline };
 }
+
+const NOT_FINITE = "one of its numbers is not finite";
+const isFiniteRecord = (record: object) => Object.values(record).flat().every(Number.isFinite);
+const otherLayoutOf = (records: string) =>
+  `The likely cause is another layout of ${records}. Give the sender's own in the "layouts" option.`;
 
 /** Each method reads the part at an offset of the outline. */
 class FrameReader {
@@ -118,19 +126,21 @@ class FrameReader {
     return { id, width, height, pixels: this.bytes.subarray(start, start + 4 * width * height) };
   }
 
-  material(at: number): FrameMaterial {
-    return this.codecs.material.read(this.view, at);
+  material(at: number, index: number): FrameMaterial {
+    const material = this.codecs.material.read(this.view, at);
+    // Bloom would spread one such pixel over the picture.
+    if (isFiniteRecord(material)) return material;
+    throw badFrame(`the resources' material ${index}`, at, NOT_FINITE, otherLayoutOf("materials"));
   }
 
   light(at: number, index: number): FrameLight {
     const light = this.codecs.light.read(this.view, at);
     const type = this.codecs.lightTypes[light.type];
     // One such light would blacken every surface.
-    const isSound = Object.values(light).flat().every(Number.isFinite);
+    const isSound = isFiniteRecord(light);
     if (type !== undefined && isSound) return { ...light, type };
-    const cause = isSound ? `light type ${light.type} is unknown` : "one of its numbers is not finite";
-    const fix = `The likely cause is another layout of lights. Give the sender's own in the "layouts" option.`;
-    throw badFrame(`light ${index}`, at, cause, fix);
+    const cause = isSound ? `light type ${light.type} is unknown` : NOT_FINITE;
+    throw badFrame(`light ${index}`, at, cause, otherLayoutOf("lights"));
   }
 
   group(at: number): DrawGroup {
@@ -162,7 +172,7 @@ class FrameReader {
 
   private finite(section: string, at: number, length: number): Float32Array {
     const numbers = this.array(Float32Array, at, length);
-    const wrong = numbers.findIndex((number) => !Number.isFinite(number));
+    const wrong = numbers.findIndex((number) => !(Math.abs(number) <= LARGEST_NUMBER));
     if (wrong !== -1) throw badFrame(section, at + 4 * wrong, `a number there is ${numbers[wrong]}`);
     return numbers;
   }

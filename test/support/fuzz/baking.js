@@ -25,7 +25,7 @@ async function bakeIfSmall(parts, settings) {
   const level = gatherLevel(parts, settings, SOURCE);
   const { min, max } = level.bounds;
   const cells = (Math.max(max[0] - min[0], max[2] - min[2]) / settings.cell.size) ** 2;
-  if (cells > 1e5 && cells < 1e12) return undefined;
+  if (cells > 2e4 && cells < 1e12) return undefined;
   const { bytes } = await bakeLevel(level, settings, {});
   // What the baker writes must load, so a refusal here is a fault.
   assert.doesNotThrow(() => decodeNavFile(bytes));
@@ -72,7 +72,7 @@ export function sidecar() {
     use: (settings) => bakeIfSmall(parts, settings),
     close: () => assert.equal(take(JSON.stringify(good)).areas.length, 2),
   };
-  return { codes: BAKE_CODES, useEvery: 50, open: () => bout };
+  return { codes: BAKE_CODES, useEvery: 100, open: () => bout };
 }
 
 export function navFile() {

@@ -11,6 +11,16 @@ export function assertFinite(value, what) {
     for (const key in value) assertFinite(value[key], what);
 }
 
+/** For a check whose caller turns anything that it throws into `bad-file`. */
+export function passes(check) {
+  try {
+    check();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** A clock whose timers run when `pass` says. */
 export class HandClock {
   time = 1000;

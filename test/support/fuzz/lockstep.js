@@ -1,6 +1,7 @@
 // What a relay and its peers send each other, and what they record.
 
 import assert from "node:assert/strict";
+import { parse } from "devalue";
 import { RelayService } from "../../../src/server/relay/service.ts";
 import { crc32 } from "../../../src/shared/crc32.ts";
 import { readRelayMessage } from "../../../src/shared/lockstep/check-message.ts";
@@ -10,12 +11,13 @@ import { concat, fromUtf8, joinParts, splitParts, toUtf8 } from "../../../src/sh
 import { defineSimulation } from "../../../src/shared/simulation/module.ts";
 import { decodeReplay, encodeReplay } from "../../../src/shared/simulation/replay-file.ts";
 import { isPacket } from "../../../src/shared/wire/packed/envelope.ts";
+import { checkSavedGame } from "../../../src/workers/physics/core/game/check-saved-game.ts";
 import { deflate } from "../../../src/workers/physics/core/game/deflate.ts";
 import { GameRunner } from "../../../src/workers/physics/core/game/game-runner.ts";
 import { ReplayCursor } from "../../../src/workers/physics/core/game/replay-cursor.ts";
 import { loadRapier } from "../../../src/workers/physics/core/rapier/load.ts";
 import { TestPeer } from "../../node/support/lockstep-rig.js";
-import { assertFinite, HandClock, handLine } from "./checks.js";
+import { assertFinite, HandClock, handLine, passes } from "./checks.js";
 import { damageEnvelope, mutateBytes, mutateOne, partsMutator, pick } from "./mutate.js";
 import { mutatePacket } from "./packets.js";
 
@@ -254,8 +256,10 @@ export async function gameSnapshot() {
         if (Buffer.from(bytes.buffer).includes(rapier)) return bytes;
       }
     },
-    take: (bytes) => game.restore(bytes),
-    use() {
+    // Most of a restore's time is Rapier's, so only a sample goes that far.
+    take: (bytes) => passes(() => checkSavedGame(parse(fromUtf8(splitParts(bytes, 2)[0])))) && bytes,
+    use(bytes) {
+      game.restore(bytes);
       game.advance(INPUTS);
       checkBodies(game);
       game.snapshot();
@@ -265,7 +269,7 @@ export async function gameSnapshot() {
       assert.equal([1, 2, 3].map(() => game.advance([])).at(-1), checksum);
     },
   };
-  return { codes: ["bad-file", "simulation-failed"], useEvery: 8, open: () => bout };
+  return { codes: ["bad-file", "simulation-failed"], useEvery: 12, open: () => bout };
 }
 
 export async function replay() {

@@ -10,23 +10,14 @@ import { outlineBinary, outlineText } from "../../../src/workers/models/fbx/outl
 import { read } from "../../node/support/models.js";
 import { Fbx } from "../models/fbx.js";
 import { banner } from "../models/gltf.js";
-import { assertFinite } from "./checks.js";
+import { assertFinite, passes } from "./checks.js";
 import { damageEnvelope, jsonMutator, mutateBytes, mutateText } from "./mutate.js";
 
 const CODES = ["bad-file", "unsupported-feature", "no-importer", "nothing-walkable", "level-too-large"];
 
-/** The importers turn whatever these checks throw into `bad-file`, which `load` sees. */
-function passes(check) {
-  try {
-    return check() ?? true;
-  } catch {
-    return false;
-  }
-}
-
 async function load(bytes) {
   const model = await read(bytes);
-  if (model.triangles > 0) assertFinite([model.min, model.max], "a model's bounds");
+  if (model.triangles > 0) assertFinite(model.bounds, "a model's bounds");
   return model.triangles;
 }
 

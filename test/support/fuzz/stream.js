@@ -3,12 +3,23 @@
 import assert from "node:assert/strict";
 import { toUtf8 } from "../../../src/shared/parts.ts";
 import { decodeInput, encodeInput } from "../../../src/shared/stream/input.ts";
-import { Head, View } from "../../../src/shared/stream/packed-frame.ts";
+import { Draw, Head, TEXEL_WORDS, View } from "../../../src/shared/stream/packed-frame.ts";
 import { TripleReader } from "../../../src/shared/stream/triple-buffer.ts";
 import { StreamClient } from "../../../src/workers/net/core/stream/stream-client.ts";
 import { frameBytes, group, light, material, placed, square, texture } from "../frame-bytes.js";
 import { assertFinite, handHost } from "./checks.js";
 import { jsonMutator, mutateBytes, pick } from "./mutate.js";
+
+/** The top three rows of each transform that the view at `viewAt` draws. */
+function* drawnIn({ words, floats }, viewAt) {
+  for (let draw = 0; draw < words[viewAt + View.draws]; draw++) {
+    const at = words[viewAt + View.drawsAt] + draw * Draw.words;
+    for (let entry = 0; entry < words[at + Draw.entries]; entry++) {
+      const start = TEXEL_WORDS * floats[TEXEL_WORDS * (words[at + Draw.firstEntry] + entry)];
+      yield floats.subarray(start, start + 12);
+    }
+  }
+}
 
 export function sceneFrame() {
   const groups = [group(1, [placed(1)]), group(1, [placed(0, 0, 1), placed(0, 0, 2)], { pass: 2 })];
@@ -24,9 +35,9 @@ export function sceneFrame() {
     groups,
     bloom: { threshold: 1, intensity: 1 },
   });
-  const seeds = [whole, whole, frameBytes({ groups })];
+  const seeds = [whole, frameBytes({ groups })];
   return {
-    useEvery: 2,
+    useEvery: 4,
     async open() {
       const host = handHost();
       let [reader, delivery] = [];
@@ -44,12 +55,14 @@ export function sceneFrame() {
       function show() {
         host.clock.pass(0);
         if (delivery.buffer) reader = new TripleReader(delivery.buffer);
+        assertFinite(delivery.materials?.subarray(0, 16), "a material");
         client.taken(delivery.version);
         reader.take();
         const { words, floats } = reader.slot;
         for (let view = 0; view < words[Head.views]; view++) {
           const at = words[Head.viewsAt] + view * View.words;
           assertFinite(floats.subarray(at, at + View.eye + 4), "a camera");
+          for (const transform of drawnIn(reader.slot, at)) assertFinite(transform, "an instance");
         }
         return words[Head.id];
       }

@@ -149,7 +149,7 @@ export const xrGrid = () => records("xr-grid");
 /** The packets of a real session in which a client plays, talks, teleports and watches an avatar. */
 async function recordSession() {
   const rig = new Rig(smallSource(), { avatars: new Walkers(1, 1) });
-  const client = await rig.connect();
+  const client = await rig.connect({ viewRadius: 20_000 });
   const packets = { up: [], down: [] };
   const { core, board } = client;
   client.tamper = (bytes, direction) => {

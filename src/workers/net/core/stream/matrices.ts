@@ -25,7 +25,11 @@ export function eyeOf(clip: number[]): number[] {
   return [x * towardsCamera, y * towardsCamera, z * towardsCamera, 0];
 }
 
-export const mirrors = (matrices: Float32Array, at: number): boolean => determinant(matrices, at) < 0;
+/** Below zero for a transform that mirrors, and NaN for one that is not finite. */
+export function handedness(matrices: Float32Array, at: number): number {
+  const volume = determinant(matrices, at);
+  return volume + 0 * (volume + matrices[at + 3]! + matrices[at + 7]! + matrices[at + 11]!);
+}
 
 /** Of the upper left 3x3. */
 function determinant(m: ArrayLike<number>, at: number): number {

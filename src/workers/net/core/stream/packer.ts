@@ -15,7 +15,7 @@ import {
 import { type DrawGroup, MATRIX_FLOATS, PASSES, type SceneFrame } from "../../../../shared/stream/terms.ts";
 import type { Slot } from "../../../../shared/stream/triple-buffer.ts";
 import { DepthOrder, MOST_RUNS } from "./depth-order.ts";
-import { clipMatrix, eyeOf, mirrors } from "./matrices.ts";
+import { clipMatrix, eyeOf, handedness } from "./matrices.ts";
 
 const MAX_BATCHES = 4096;
 const LEFT_OUT = -1;
@@ -125,7 +125,12 @@ export class FramePacker {
     let [lastKind, batch] = [-1, LEFT_OUT];
     for (let index = 0; index < materials.length; index++) {
       const texture = textureOfMaterial.length === 0 ? NO_TEXTURE : textureOfMaterial[materials[index]!]!;
-      const isMirrored = mirrors(transforms, index * MATRIX_FLOATS);
+      const hand = handedness(transforms, index * MATRIX_FLOATS);
+      if (Number.isNaN(hand)) {
+        this.batchOf[first + index] = LEFT_OUT;
+        continue;
+      }
+      const isMirrored = hand < 0;
       const kind = 2 * texture + (isMirrored ? 1 : 0);
       if (kind !== lastKind) {
         batch = ownBatches.get(kind) ?? this.batchFor(group, texture, isMirrored);

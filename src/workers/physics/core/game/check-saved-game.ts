@@ -35,15 +35,31 @@ const isMapOf = <Key, Value>(map: Map<Key, Value>, test: (key: Key, value: Value
 export function checkSavedGame(saved: SavedGame): SavedGame {
   const { core, handles, totals, random, stateSize, players } = saved;
   const isSound =
+    areArraysSound(saved) &&
     areHandlesSound(handles, core.columns) &&
     isCoreSound(core) &&
     [totals.sum, totals.chain].every(Number.isInteger) &&
-    [totals.hashes, totals.handles, random].every((words) => words instanceof Int32Array) &&
     random.length === 4 &&
     isCount(stateSize) &&
     isListOf(players, isCount);
   if (!isSound) throw new RangeError("its parts do not agree");
   return saved;
+}
+
+/** Two that shared a buffer would write over each other. */
+function areArraysSound({ core, handles, totals, random }: SavedGame): boolean {
+  const { columns } = core;
+  const words = [
+    ...[columns.handles, columns.paints, core.awake, core.collisions.words],
+    ...[handles.generations, handles.partCounts, totals.hashes, totals.handles, random],
+  ];
+  const buffers = [...words, columns.scales, handles.types].map(({ buffer }) => buffer);
+  return (
+    words.every((each) => each instanceof Int32Array) &&
+    columns.scales instanceof Float32Array &&
+    handles.types instanceof Uint8Array &&
+    new Set(buffers).size === buffers.length
+  );
 }
 
 function areHandlesSound(table: HandleTable, columns: SavedGame["core"]["columns"]): boolean {
@@ -55,8 +71,6 @@ function areHandlesSound(table: HandleTable, columns: SavedGame["core"]["columns
     types[indexOf(handle)]! > 0 &&
     generations[indexOf(handle)] === generationOf(handle);
   return (
-    [generations, partCounts, bodies].every((words) => words instanceof Int32Array) &&
-    types instanceof Uint8Array &&
     isCount(top, Math.min(generations.length, types.length, partCounts.length)) &&
     isCount(columns.top, Math.min(top, bodies.length)) &&
     bodies.every(
@@ -82,8 +96,6 @@ function isCoreSound(core: SavedGame["core"]): boolean {
     isModest(core.gravityY) &&
     isListOf(core.forces, (each) => typeof each === "number") &&
     isMapOf(core.joints, (index, joint) => isCount(index) && isCount(joint)) &&
-    [columns.paints, awake, collisions.words].every((words) => words instanceof Int32Array) &&
-    columns.scales instanceof Float32Array &&
     columns.scales.every(Number.isFinite) &&
     awake.every(isIndex) &&
     isMapOf(walkers, (index, walker) => hasBody(index) && isWalker(walker)) &&

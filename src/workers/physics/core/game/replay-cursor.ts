@@ -2,6 +2,7 @@ import { reasonOf, SkeinError } from "../../../../shared/errors.ts";
 import type { ReplayReport } from "../../../../shared/simulation/contract.ts";
 import type { Replay, Segment } from "../../../../shared/simulation/replay-file.ts";
 import { describeMisfit, type RawInput } from "../../../../shared/simulation/terms.ts";
+import { isTrap } from "../run-command.ts";
 import { inflate } from "./deflate.ts";
 import type { GameRunner } from "./game-runner.ts";
 
@@ -52,7 +53,7 @@ export class ReplayCursor {
   advance(): void {
     const { game, report } = this;
     if (this.position === endOf(this.reel)) this.load(this.reelAt(this.position));
-    const checksum = game.advance(this.reel.inputs.get(game.steps) ?? NO_INPUTS);
+    const checksum = this.step();
     if (++this.position <= this.furthest) return;
     this.furthest = this.position;
     const recorded = this.reel.checks.get(game.steps);
@@ -73,6 +74,22 @@ export class ReplayCursor {
       this.game.restore(this.keyframes.get(nearest)!);
       this.arrive(reel, nearest);
     }
+  }
+
+  /** Only Rapier can judge its own part of a snapshot, and it finds some damage no sooner than it steps. */
+  private step(): number | undefined {
+    const { game, reel } = this;
+    try {
+      return game.advance(reel.inputs.get(game.steps) ?? NO_INPUTS);
+    } catch (cause) {
+      if (reel.segment.snapshot === undefined || (cause instanceof SkeinError && !isTrap(cause))) throw cause;
+      throw this.corruption(reel.segment.first, "makes the physics engine fail", cause);
+    }
+  }
+
+  private corruption(step: number, how: string, cause: unknown): SkeinError {
+    const problem = `${this.options.name} is corrupt: its snapshot of step ${step} ${how} (${reasonOf(cause)}).`;
+    return new SkeinError("bad-file", problem, "Get the file again.", { cause });
   }
 
   private index(segment: Segment): Reel {
@@ -109,8 +126,7 @@ export class ReplayCursor {
       this.game.restore(inflate(snapshot));
       if (this.game.steps !== first) throw new Error("it is of another step");
     } catch (cause) {
-      const problem = `${this.options.name} is corrupt: its snapshot of step ${first} cannot be read (${reasonOf(cause)}).`;
-      throw new SkeinError("bad-file", problem, "Get the file again.", { cause });
+      throw this.corruption(first, "cannot be read", cause);
     }
   }
 

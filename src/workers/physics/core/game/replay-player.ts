@@ -85,6 +85,7 @@ export class ReplayPlayer {
       if (!(error instanceof SkeinError) || error.code !== "bad-file") throw error;
       this.stage.report(error);
       this.setPaused(true);
+      return;
     }
     this.owed %= 1;
     if (this.cursor.position === before) return;

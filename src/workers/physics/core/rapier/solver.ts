@@ -300,8 +300,12 @@ export class RapierSolver implements Solver {
   }
 
   dispose(): void {
-    this.events.free();
-    this.world.free();
+    try {
+      this.events.free();
+      this.world.free();
+    } catch {
+      // What a trap left borrowed cannot be freed, and saying so would hide the trap.
+    }
   }
 
   private name(index: number, handle: number): void {

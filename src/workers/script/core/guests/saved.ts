@@ -119,10 +119,16 @@ export function readSaved(bytes: Uint8Array): Saved {
     const { work, draws, unweighed, registered, containers } = JSON.parse(fromUtf8(json!));
     const [scoped, permanent, node] = inflate(containers).map((list) => (list as List).items);
     const isSound =
-      [draws, unweighed, work?.result ?? 0].every(Number.isSafeInteger) && machine && scoped && permanent;
+      [draws, unweighed, work === undefined ? 0 : work.result].every(Number.isSafeInteger) &&
+      machine &&
+      scoped &&
+      permanent;
     if (!isSound) throw damagedSnapshot();
     return {
-      work: work && { call: work.call === undefined ? undefined : String(work.call), result: work.result },
+      work:
+        work === undefined
+          ? undefined
+          : { call: work.call === undefined ? undefined : String(work.call), result: work.result },
       draws,
       unweighed,
       registered: (registered as Saved["registered"]).map(([name, { address, parameters }]) => [
