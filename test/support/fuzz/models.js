@@ -13,7 +13,14 @@ import { banner } from "../models/gltf.js";
 import { assertFinite, passes } from "./checks.js";
 import { damageEnvelope, jsonMutator, mutateBytes, mutateText } from "./mutate.js";
 
-const CODES = ["bad-file", "unsupported-feature", "no-importer", "nothing-walkable", "level-too-large"];
+const CODES = [
+  "bad-file",
+  "unknown-version",
+  "unsupported-feature",
+  "no-importer",
+  "nothing-walkable",
+  "level-too-large",
+];
 
 async function load(bytes) {
   const model = await read(bytes);
