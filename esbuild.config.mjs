@@ -5,12 +5,12 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { unlessFresh } from "./scripts/build-stamp.mjs";
 import { importSource } from "./scripts/import-source.mjs";
 import { withLibrarySources } from "./scripts/library-sources.mjs";
 import { addWorkerStarters } from "./scripts/worker-starters.mjs";
 
 process.chdir(dirname(fileURLToPath(import.meta.url)));
-const { bundlePage } = await importSource("src/cli/bundler/bundle.ts");
 
 const { exports } = JSON.parse(await readFile("package.json", "utf8"));
 
@@ -85,6 +85,7 @@ const deno = {
 const probe = { entryPoints: { "load-probe": "src/main/load/probe.ts" }, format: "iife", sourcemap: false };
 
 async function bundleForBrowser() {
+  const { bundlePage } = await importSource("src/cli/bundler/bundle.ts");
   const { files, workers, warnings } = await bundlePage(browser);
   await addWorkerStarters({ files, workers });
   for (const warning of warnings) console.error(warning);
@@ -111,8 +112,10 @@ async function updateDist(outputs) {
 }
 
 try {
-  const outputs = await Promise.all([bundleForBrowser(), ...[node, deno, probe].map(bundleForServer)]);
-  await updateDist(outputs.flat().map(withLibrarySources));
+  await unlessFresh(async () => {
+    const outputs = await Promise.all([bundleForBrowser(), ...[node, deno, probe].map(bundleForServer)]);
+    await updateDist(outputs.flat().map(withLibrarySources));
+  });
 } catch (error) {
   console.error(error.message);
   process.exit(1);
