@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import { messageOf, SkeinError } from "../shared/errors.ts";
 import { overLimit } from "../shared/read-stream.ts";
 
@@ -10,7 +11,7 @@ const READ_FAULTS: Record<string, string> = {
   EACCES: "permission to read it is denied",
 };
 
-/** Reads a file, or standard input for `-`. As a stream, because a pipe or a device has no size to check first. */
+/** Reads a file, or standard input for `-`. It counts as it reads, because a pipe or a device has no size. */
 export async function readLimited(
   file: string,
   name: string,
@@ -19,10 +20,14 @@ export async function readLimited(
 ): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
+  const check = (bytes: number) => {
+    if (bytes > maxBytes) throw new Error(`it is ${overLimit(maxBytes)}`);
+  };
   try {
+    if (file !== "-") check((await stat(file)).size);
     for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
       size += chunk.length;
-      if (size > maxBytes) throw new Error(`it is ${overLimit(maxBytes)}`);
+      check(size);
       chunks.push(chunk);
     }
   } catch (cause) {

@@ -10,6 +10,8 @@ import {
 } from "@gltf-transform/extensions";
 import { checkSyntax } from "../../shared/json-syntax.ts";
 import { checkGltf, splitGlb } from "../../shared/models/check-gltf.ts";
+import { parseJson } from "../../shared/parse-json.ts";
+import { overLimit } from "../../shared/read-stream.ts";
 import { decodeText, readLimited } from "../read-input.ts";
 import { MAX_LEVEL_BYTES } from "./read-level.ts";
 
@@ -30,8 +32,11 @@ export async function openGltf(bytes: Buffer, path: string, name: string): Promi
 
   const resources: Record<string, Uint8Array<ArrayBuffer>> = {};
   const lengths: number[] = [];
+  let total = 0;
   for (const [index, buffer] of (json.buffers ?? []).entries()) {
     const data = buffer.uri ? await readBuffer(buffer.uri, path, name) : index === 0 ? binary : undefined;
+    total += data?.length ?? 0;
+    if (total > MAX_LEVEL_BYTES) throw new Error(`its buffers are together ${overLimit(MAX_LEVEL_BYTES)}`);
     // The space that meshopt unpacks into is in no file.
     if (!data && !buffer.extensions) throw new Error(`buffer ${index} has no data`);
     lengths.push(data?.length ?? buffer.byteLength);
@@ -46,7 +51,7 @@ export async function openGltf(bytes: Buffer, path: string, name: string): Promi
 
 function parse(text: string, name: string): GLTF.IGLTF {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch (error) {
     checkSyntax(text, name);
     throw error;

@@ -65,6 +65,7 @@ class ObjReader {
       if (keyword === "o") this.#object = name;
       // The format lets a face be in several groups, but some tools write one name with spaces.
       const names = keyword === "o" ? name : [...new Set([...name, ...words, ...this.#object])];
+      if (this.#runs.at(-1)!.start === this.#facesEnd) this.#runs.pop();
       this.#runs.push({ start: this.#facesEnd, names: names.length > 0 ? names : ["default"] });
     }
   }

@@ -9,6 +9,7 @@
 
 import { crc32 } from "../crc32.ts";
 import { SkeinError } from "../errors.ts";
+import { parseJson } from "../parse-json.ts";
 import { concat, fromUtf8, joinParts, splitParts, toUtf8 } from "../parts.ts";
 
 export const CAPTURE_VERSION = 1;
@@ -113,7 +114,7 @@ export function decodeCapture(bytes: Uint8Array, name = "The capture"): Capture 
 /** It throws for a frame that is no chunk. The values in its events are still packed. */
 export function readChunk(frame: Uint8Array): Chunk & { blobs: Uint8Array[] } {
   const [outline, ...blobs] = splitParts(frame, MOST_PARTS);
-  const { events, checksum, isLast, isFull }: Chunk = JSON.parse(fromUtf8(outline!));
+  const { events, checksum, isLast, isFull }: Chunk = parseJson(fromUtf8(outline!));
   const isEvent = ([source, at, value, nows, inputs]: CapturedEvent) =>
     Number.isInteger(source) &&
     (source !== CALL || isCall(value)) &&
@@ -130,7 +131,7 @@ function isCall(value: unknown): boolean {
 }
 
 function readHeader(frame: Uint8Array): CaptureHeader {
-  const { thread, start, stock }: CaptureHeader = JSON.parse(fromUtf8(splitParts(frame, 1)[0]!));
+  const { thread, start, stock }: CaptureHeader = parseJson(fromUtf8(splitParts(frame, 1)[0]!));
   const isText = [thread, stock ?? ""].every((text) => typeof text === "string" && text.length <= 1024);
   if (!isText || (start !== "start-up" && start !== "snapshot"))
     throw new RangeError("the header makes no sense");

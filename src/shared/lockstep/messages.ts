@@ -1,6 +1,7 @@
 // What a peer and the relay say to each other. docs/relay.md describes the exchange.
 
 import type { LinkSettings, ZoneStatus } from "../net-contract.ts";
+import { parseJson } from "../parse-json.ts";
 import { fromUtf8, joinParts, splitParts, toUtf8 } from "../parts.ts";
 import type { PhysicsPort } from "../physics/remote/messages.ts";
 import type { Difference, Identity, RawInput } from "../simulation/terms.ts";
@@ -77,7 +78,7 @@ export function encodeMessage(
 /** It throws for bytes that are no message. The fields are as the sender wrote them, unchecked. */
 export function decodeMessage<Message>(bytes: Uint8Array): { message: Message; parts: Uint8Array[] } {
   const [head, ...parts] = splitParts(bytes, MOST_PARTS);
-  return { message: JSON.parse(fromUtf8(head!)), parts };
+  return { message: parseJson(fromUtf8(head!)), parts };
 }
 
 /** From the net worker to the simulation, over their own port. Links are numbered; null means none. */

@@ -4,6 +4,8 @@
 import { MAX_NODE_DEPTH, MAX_NODES, MAX_UNPACKED_BYTES } from "./contract.ts";
 
 type Index = number | undefined;
+/** What a buffer view of meshopt unpacks to. */
+type Packed = { count?: number; byteStride?: number };
 
 export interface GltfStructure {
   scene?: number;
@@ -18,7 +20,13 @@ export interface GltfStructure {
     type: string;
     componentType: number;
   }[];
-  bufferViews?: { buffer: number; byteOffset?: number; byteLength: number; byteStride?: number }[];
+  bufferViews?: {
+    buffer: number;
+    byteOffset?: number;
+    byteLength: number;
+    byteStride?: number;
+    extensions?: Record<string, unknown>;
+  }[];
   animations?: { channels: { target: { node?: number } }[]; samplers: { input: number; output: number }[] }[];
   materials?: unknown[];
   cameras?: unknown[];
@@ -52,7 +60,11 @@ export function checkGltf(json: GltfStructure, lengths: number[]): void {
 }
 
 function checkSizes({ bufferViews = [], accessors = [] }: GltfStructure, lengths: number[]): void {
-  for (const [index, { buffer, byteOffset = 0, byteLength }] of bufferViews.entries()) {
+  let decoded = 0;
+  for (const [index, { buffer, byteOffset = 0, byteLength, extensions }] of bufferViews.entries()) {
+    for (const packed of Object.values(extensions ?? {}) as (Packed | null)[])
+      decoded += Math.abs((packed?.count ?? 0) * (packed?.byteStride ?? 0)) || 0;
+    if (decoded > MAX_UNPACKED_BYTES) throw new Error("its packed buffer views hold over 1 GiB");
     if (!(byteOffset + byteLength <= lengths[buffer]!)) {
       throw new Error(`bufferViews[${index}] runs past the end of buffer ${buffer}, which may be cut short`);
     }

@@ -8,6 +8,7 @@ export const MAX_NODES = 200_000;
 export const MAX_NODE_DEPTH = 500;
 /** What every WebGPU device takes. */
 export const MAX_TEXTURE_SIDE = 8192;
+export const MAX_IMAGE_SIDE = 16_384;
 
 export type FormatName = "gltf" | "fbx";
 export type DecoderName = "draco" | "meshopt" | "ktx2";

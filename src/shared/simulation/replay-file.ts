@@ -9,6 +9,7 @@
 
 import { crc32 } from "../crc32.ts";
 import { SkeinError } from "../errors.ts";
+import { parseJson } from "../parse-json.ts";
 import { fromUtf8, joinParts, splitParts, toUtf8 } from "../parts.ts";
 import { STEPS_PER_SECOND } from "../physics/contract.ts";
 import { MAX_NAME_LENGTH } from "./module.ts";
@@ -84,7 +85,7 @@ export function decodeReplay(bytes: Uint8Array, name = "The replay"): Replay {
 
   try {
     const [outline, ...snapshots] = splitParts(body, 1 + MAX_SEGMENTS);
-    return checked(JSON.parse(fromUtf8(outline!)), snapshots);
+    return checked(parseJson(fromUtf8(outline!)), snapshots);
   } catch (cause) {
     throw refuse(
       `is corrupt: ${cause instanceof RangeError ? cause.message : "its outline is not that of a replay"}`,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { messageOf, SkeinError } from "../../../shared/errors.ts";
+import { parseJson } from "../../../shared/parse-json.ts";
 import { decodeText, readLimited } from "../../read-input.ts";
 import { firstIssue } from "../read-scenario.ts";
 import { printable } from "../wording.ts";
@@ -44,7 +45,7 @@ export async function readEarlier(path: string): Promise<EarlierRun> {
 
 function parse(text: string, path: string): { format?: unknown; version?: unknown } | null {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch (cause) {
     const problem = `${path} is not a whole JSON report of a load test (${printable(messageOf(cause))}).`;
     throw new SkeinError("bad-file", problem, FIX, { cause });

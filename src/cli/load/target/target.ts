@@ -1,4 +1,5 @@
 import { SkeinError } from "../../../shared/errors.ts";
+import { parseJson } from "../../../shared/parse-json.ts";
 import type { Shard } from "../../../shared/zone-terms.ts";
 import { findEntry } from "../../dev/entry.ts";
 import { fetchText } from "../../fetch-text.ts";
@@ -85,7 +86,7 @@ async function locate(url: string): Promise<URL | undefined> {
   if (!SHARDS.test(new URL(url).pathname)) return new URL(url);
   try {
     const { text } = await fetchText(url, LOOK_MS);
-    const list = JSON.parse(text) as Shard[] | { data: { shards: Shard[] } };
+    const list = parseJson(text) as Shard[] | { data: { shards: Shard[] } };
     const [shard] = Array.isArray(list) ? list : list.data.shards;
     return new URL(shard!.websocket ?? `https://${shard!.address}:${shard!.port}${shard!.path ?? ""}`, url);
   } catch {

@@ -1,6 +1,7 @@
 // three.js's loader keeps its tree to itself, and reads on past the end of a file. So the file is walked
 // here first, without its arrays: to check it, and for what the loader gets wrong or leaves out.
 
+import { Unzlib } from "three/addons/libs/fflate.module.js";
 import { MAX_UNPACKED_BYTES } from "../../../shared/models/contract.ts";
 
 export interface Entry {
@@ -14,6 +15,8 @@ const VERSION_AT = 23;
 const FIRST_WIDE_VERSION = 7500;
 /** Deflate can do no better. The loader would fill the rest of a longer array with zeros. */
 const BEST_PACKING = 1032;
+/** Short enough that a piece cannot unpack to more than a few megabytes. */
+const PIECE_BYTES = 16_384;
 const ELEMENT_BYTES: Record<string, number> = { b: 1, c: 1, i: 4, f: 4, l: 8, d: 8 };
 const SCALARS: Record<string, [bytes: number, read: (view: DataView, at: number) => number]> = {
   C: [1, (view, at) => view.getUint8(at)],
@@ -71,6 +74,8 @@ export function outlineBinary(bytes: Uint8Array): Entry {
       if (isDeflated && plain > BEST_PACKING * deflated) throw new Error(`it is damaged near byte ${at}`);
       unpacked += plain;
       if (unpacked > MAX_UNPACKED_BYTES) throw new Error("its arrays hold over 1 GiB");
+      if (isDeflated && unpacksPast(bytes.subarray(at, at + deflated), plain))
+        throw new Error(`it is damaged near byte ${at}`);
       stored = isDeflated ? deflated : plain;
     }
     take(stored);
@@ -94,6 +99,17 @@ export function outlineBinary(bytes: Uint8Array): Entry {
     return found;
   }
   return { name: "", values: [], children: entries(Infinity, 0) };
+}
+
+/** The loader would unpack all of it, however little room it has made. */
+function unpacksPast(deflated: Uint8Array, plainBytes: number): boolean {
+  let length = 0;
+  const stream = new Unzlib((piece) => {
+    length += piece.length;
+  });
+  for (let at = 0; at < deflated.length && length <= plainBytes; at += PIECE_BYTES)
+    stream.push(deflated.subarray(at, at + PIECE_BYTES));
+  return length > plainBytes;
 }
 
 /** Also writes the text again as the loader needs it, which goes by the count of tabs. */

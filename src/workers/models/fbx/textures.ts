@@ -1,6 +1,7 @@
 import { Loader, Texture } from "three";
 import { TGALoader } from "three/addons/loaders/TGALoader.js";
 import type { Job } from "../format.ts";
+import { checkImageSize, isTga } from "../image-size.ts";
 import { decodeImage, pictureOrWarning } from "../images.ts";
 import { isEmbedded } from "../side-files.ts";
 import { childrenOf, type Entry } from "./outline.ts";
@@ -60,13 +61,9 @@ export class FbxTextures extends Loader<Texture> {
     const file = lastPartOf(path);
     const places = isEmbedded(path) ? [path] : [this.fullPaths.get(path) ?? path, file, `textures/${file}`];
     const bytes = await this.job.files.read(...places);
+    checkImageSize(bytes);
     if (!isTga(bytes)) return decodeImage(new Blob([bytes]), "flipY", note);
     const { data, width, height } = new TGALoader().parse(bytes.buffer);
     return decodeImage(new ImageData(new Uint8ClampedArray(data!), width!, height), "flipY", note);
   }
-}
-
-/** The format has no signature, but no other image starts with these. */
-function isTga([, hasPalette, type]: Uint8Array): boolean {
-  return hasPalette! <= 1 && [1, 2, 3, 9, 10, 11].includes(type!);
 }

@@ -2,8 +2,9 @@ import { type LineLoop, type Mesh, type Object3D, Texture } from "three";
 import { GLTFLoader, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import { messageOf, SkeinError } from "../../../shared/errors.ts";
 import { checkGltf, parentsOf, splitGlb } from "../../../shared/models/check-gltf.ts";
-import { headOf } from "../../../shared/models/recognise.ts";
+import { parseJson } from "../../../shared/parse-json.ts";
 import type { Format, Job, Parsed } from "../format.ts";
+import { checkImageSize, isKtx2 } from "../image-size.ts";
 import { decodeImage, type Picture, pictureOrWarning } from "../images.ts";
 import { isEmbedded } from "../side-files.ts";
 import { tidyClips } from "./clips.ts";
@@ -17,7 +18,7 @@ export const gltfFormat: Format = {
   title: "glTF",
   open(bytes, name, available) {
     const [text, binary] = splitGlb(bytes);
-    const json = parseJson(new TextDecoder().decode(text));
+    const json = readJson(new TextDecoder().decode(text));
     const version = json.asset?.version;
     if (version === undefined) throw new Error('it has no "asset" with a version');
     if (!/^2(\.|$)/.test(`${version}`)) {
@@ -28,9 +29,9 @@ export const gltfFormat: Format = {
   },
 };
 
-function parseJson(text: string): GltfJson {
+function readJson(text: string): GltfJson {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch (cause) {
     const stop = Number(/position (\d+)/.exec(messageOf(cause))?.[1]);
     const isCut = stop >= text.trimEnd().length || /end of JSON/.test(messageOf(cause));
@@ -121,10 +122,9 @@ function imageReader(parser: GLTFParser, json: GltfJson, job: Job): (index: numb
         uri === undefined
           ? new Uint8Array(await parser.getDependency("bufferView", bufferView!))
           : await job.files.read(uri);
+      checkImageSize(bytes);
       const { ktx2 } = job.decoders;
-      return ktx2 && headOf(bytes).startsWith("\xabKTX 20")
-        ? ktx2(bytes)
-        : decodeImage(new Blob([bytes]), "from-image", note);
+      return ktx2 && isKtx2(bytes) ? ktx2(bytes) : decodeImage(new Blob([bytes]), "from-image", note);
     });
   }
 

@@ -1,5 +1,6 @@
-import { parse, stringify } from "devalue";
+import { stringify, unflatten } from "devalue";
 import { reasonOf, SkeinError } from "../../../../shared/errors.ts";
+import { parseJson } from "../../../../shared/parse-json.ts";
 import { fromUtf8, joinParts, splitParts, toUtf8 } from "../../../../shared/parts.ts";
 import { settleWorld } from "../../../../shared/physics/checked-world.ts";
 import type { PhysicsEngine } from "../../../../shared/physics/engine.ts";
@@ -124,7 +125,7 @@ export class GameRunner {
     let saved: SavedGame;
     try {
       const [text, engineSnapshot] = splitParts(snapshot, 2) as [Uint8Array, Uint8Array];
-      saved = checkSavedGame(parse(fromUtf8(text)));
+      saved = checkSavedGame(unflatten(parseJson(fromUtf8(text))));
       this.core.restore(saved.core, engineSnapshot);
     } catch (cause) {
       const problem = `The snapshot is damaged: ${reasonOf(cause).slice(0, 200)}.`;

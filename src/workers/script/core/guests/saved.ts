@@ -3,6 +3,7 @@
 
 import { crc32 } from "../../../../shared/crc32.ts";
 import { SkeinError } from "../../../../shared/errors.ts";
+import { parseJson } from "../../../../shared/parse-json.ts";
 import { concat, fromUtf8, joinParts, splitParts, toUtf8 } from "../../../../shared/parts.ts";
 import { damagedSnapshot } from "../riscv/index.ts";
 import type { Registered } from "./calls/host.ts";
@@ -116,7 +117,7 @@ export function readSaved(bytes: Uint8Array): Saved {
     const body = bytes.subarray(HEADER_BYTES);
     if (crc32(body) >>> 0 !== checksumIn(bytes)) throw damagedSnapshot();
     const [json, machine] = splitParts(body, 2);
-    const { work, draws, unweighed, registered, containers } = JSON.parse(fromUtf8(json!));
+    const { work, draws, unweighed, registered, containers } = parseJson(fromUtf8(json!));
     const [scoped, permanent, node] = inflate(containers).map((list) => (list as List).items);
     const isSound =
       [draws, unweighed, work === undefined ? 0 : work.result].every(Number.isSafeInteger) &&

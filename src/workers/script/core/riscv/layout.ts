@@ -3,6 +3,7 @@ import type { Program } from "./program.ts";
 import { PAGE, roundDown, roundUp } from "./state.ts";
 
 const MIB = 2 ** 20;
+const MAX_MEMORY_BYTES = 512 * MIB;
 /** The least room under the stack that nothing may touch. A larger frame could step over it. */
 const STACK_GUARD = MIB;
 
@@ -20,7 +21,7 @@ export interface Layout {
 }
 
 export function layOut(program: Program, memoryBytes = 20 * MIB, stackBytes?: number): Layout {
-  checkInteger("memoryBytes", memoryBytes, 16 * PAGE, 512 * MIB);
+  checkInteger("memoryBytes", memoryBytes, 16 * PAGE, MAX_MEMORY_BYTES);
   const stack = roundUp(
     checkInteger("stackBytes", stackBytes ?? Math.min(MIB, memoryBytes >> 2), PAGE, memoryBytes),
     PAGE,

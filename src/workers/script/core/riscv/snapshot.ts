@@ -1,6 +1,7 @@
 // A machine as bytes: JSON for its books, then its registers, then each page that it has written.
 
 import { SkeinError } from "../../../../shared/errors.ts";
+import { parseJson } from "../../../../shared/parse-json.ts";
 import { fromUtf8, joinParts, splitParts, toUtf8 } from "../../../../shared/parts.ts";
 import type { HeapState } from "./heap.ts";
 import type { Layout } from "./layout.ts";
@@ -35,7 +36,7 @@ export function readSnapshot(
   let snapshot: Snapshot | undefined;
   try {
     const [text, registers, ...pages] = splitParts(bytes, 2 + layout.memoryBytes / PAGE);
-    snapshot = { books: JSON.parse(fromUtf8(text!)), registers: registers!, pages };
+    snapshot = { books: parseJson(fromUtf8(text!)), registers: registers!, pages };
     if (String(snapshot.books.shape) !== String(shape))
       throw new SkeinError(
         "bad-file",
