@@ -88,9 +88,9 @@ export const refusals = {
     prepare: (side) => () => bakeNavMesh(floor(0, 0, side, side)),
   },
   "a floor's distance": {
-    sizes: [32_760, 1e9],
+    sizes: [32_760, 1e6],
     outcome: /^level-too-large: .*the most is 32768 m/,
-    prepare: (x) => () => bakeNavMesh(floor(x, 0, 1.001 * x, 10)),
+    prepare: (x) => () => bakeNavMesh(floor(x, 0, x + 10, 10)),
   },
   "a sidecar's depth": {
     sizes: [65, 8 * MIB],

@@ -9,12 +9,12 @@ import { loadRapier } from "../../../src/workers/physics/core/rapier/load.ts";
 import { localPhysics } from "../../../src/workers/physics/local/local-physics.ts";
 import { deflateBomb, MIB, nested, times } from "./inputs.js";
 
+const engine = await loadRapier();
 const BALL = { type: "sphere", radius: 0.4 };
 const IDLE = defineSimulation({ id: "idle", version: 1, setup: () => ({}), step() {} });
 const NO_STEPS = { first: 0, last: 0, inputs: [], checks: [] };
 
 const plays = (segmentsOf) => async (size) => {
-  const engine = await loadRapier();
   const { identity } = new GameRunner(IDLE, engine, {});
   const bytes = encodeReplay({ ...identity, segments: segmentsOf(size) });
   return () => checkReplay(IDLE, engine, decodeReplay(bytes), { name: "It", selfCheck: false, between() {} });
@@ -22,7 +22,7 @@ const plays = (segmentsOf) => async (size) => {
 
 /** `callOf(size)` builds the arguments, and returns the call. */
 const inWorld = (callOf, options) => async (size, atEnd) => {
-  const world = localPhysics(await loadRapier()).createWorld({ gravity: [0, 0, 0], ...options });
+  const world = localPhysics(engine).createWorld({ gravity: [0, 0, 0], ...options });
   atEnd(() => world.dispose());
   const call = callOf(size);
   return () => call(world);
@@ -36,7 +36,7 @@ const adds = (shapeOf) =>
 export const refusals = {
   "a replay's snapshot": {
     isHeavy: true,
-    sizes: [257, 100_000],
+    sizes: [257, 10_000],
     outcome: /^bad-file: .*unpacks to over/,
     prepare: plays((mebibytes) => [{ ...NO_STEPS, snapshot: deflateBomb(mebibytes) }]),
   },

@@ -13,8 +13,8 @@ const takes = (format, bytesOf) => (size) => {
   return async () => {
     const importer = importerOf(format);
     importer.open({ name: "model", base: "about:blank", chunks }, ["meshopt"]);
-    const { triangles } = await importer.parse({ postMessage() {} }, {});
-    assert(triangles > 0);
+    const { triangles, min, max } = await importer.parse({ postMessage() {} }, {});
+    assert(triangles >= size && max[0] > min[0]);
   };
 };
 const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);

@@ -67,7 +67,8 @@ export const jobs = {
           for (let bot = 0; bot < 100; bot++) recorder.take("bot", reading);
           recorder.endSecond({ tabs: 0, bots: 100 });
         }
-        assert.match(await htmlReport({ ...report, timeline: recorder.timeline }), /<svg/);
+        const page = await htmlReport({ ...report, timeline: recorder.timeline });
+        assert(page.includes(`,${seconds}]`));
       };
     },
   },
