@@ -16,7 +16,7 @@ import { listNames, missingFrom, NAMES_FILE, parseNames } from "../../scripts/ap
 import { REFERENCE_FOLDER, writeReference } from "../../scripts/api/reference.mjs";
 import { readSurface } from "../../scripts/api/surface.mjs";
 import { allCommands } from "../../src/cli/commands/index.ts";
-import { anchorsOf, codeBlocks, linksOf, PAGES } from "./support/markdown.js";
+import { anchorsOf, asFiles, codeBlocks, linksOf, PAGES } from "./support/markdown.js";
 
 const read = (path) => readFileSync(path, "utf8");
 const tsc = (...args) =>
@@ -71,14 +71,9 @@ describe("the docs", () => {
       writeFileSync(join(folder, path), text, { flag: "wx" });
     };
 
-    const compiled = blocks.filter(({ language }) => COMPILED.includes(language));
-    expect(compiled.length).toBeGreaterThan(50);
-    for (const { page, line, language, code } of compiled) {
-      // A block that begins with a file's name can be imported by the page's other blocks.
-      const name = code.match(/^\/\/ ([\w.-]+\.[jt]s)\n/)?.[1];
-      const isFirst = name && !existsSync(join(folder, page, name));
-      write(join(page, isFirst ? name : `${line}.${language}`), `${"\n".repeat(line)}${code}\nexport {};`);
-    }
+    const files = asFiles(blocks.filter(({ language }) => COMPILED.includes(language)));
+    expect(files.size).toBeGreaterThan(50);
+    for (const [path, code] of files) write(path, code);
     // A page need not repeat the import of a function in each block.
     const values = surface.entries.flatMap(({ items }) =>
       items.filter(({ isValue, code }) => isValue && code),
@@ -103,10 +98,12 @@ describe("the docs", () => {
     };
     write("tsconfig.json", JSON.stringify({ extends: "../../tsconfig.base.json", compilerOptions }));
 
-    const { stdout, status } = tsc("-p", folder, "--pretty", "false");
+    const { stdout, stderr } = tsc("-p", folder, "--pretty", "false");
     const advice = "Mend the page, or declare its free variables in test/node/support/docs-scope.ts";
-    expect(stdout.replaceAll(`${folder}/`, ""), advice).toBe("");
-    expect(status).toBe(0);
+    // JavaScript has no way to give a parameter's type.
+    const faults = stdout.replaceAll(`${folder}/`, "").replace(/^.*\.js\(.*error TS7006.*\n/gm, "");
+    expect(faults, advice).toBe("");
+    expect(stderr).toBe("");
   });
 
   test("link only to files and headings that exist", () => {

@@ -16,6 +16,7 @@ declare global {
   const canvas: HTMLCanvasElement;
   const runtime: Skein.Runtime;
   const url: string;
+  const token: string;
   const bytes: Uint8Array;
   const text: string;
   const worker: () => Worker;

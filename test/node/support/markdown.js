@@ -15,6 +15,22 @@ export function codeBlocks(page) {
   });
 }
 
+/**
+ * Each block as a file whose lines have the page's numbers. One that begins with `// NAME.ts` has that name, so that
+ * others can import it, and one that begins with `// NAME.ts, continued` is added to it.
+ */
+export function asFiles(blocks) {
+  const files = new Map();
+  for (const { page, line, language, code } of blocks) {
+    const [, name, isContinued] = code.match(/^\/\/ ([\w.-]+\.[jt]s)(, continued)?\n/) ?? [];
+    const isNamed = name && (isContinued || !files.has(join(page, name)));
+    const path = join(page, isNamed ? name : `${line}.${language}`);
+    const before = files.get(path) ?? "";
+    files.set(path, before + "\n".repeat(line + 1 - before.split("\n").length) + code);
+  }
+  return files;
+}
+
 /** Those that stay in the repository. */
 export function linksOf(page) {
   const prose = proseOf(page).replace(/`[^`\n]*`/g, "");
