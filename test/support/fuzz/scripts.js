@@ -95,7 +95,7 @@ export function domain() {
 }
 
 const GUEST_CODES = ["bad-file", "unknown-version", "guest-faulted", "bad-argument"];
-const GUEST_OPTIONS = { ...SMALL, seed: 1, instructionLimit: 20_000 };
+const GUEST_OPTIONS = { ...SMALL, seed: 1, maxInstructions: 20_000 };
 
 export function elf() {
   const good = readFileSync("test/fixtures/guest-v1.elf");
@@ -128,7 +128,7 @@ export function guestSnapshot() {
   const good = readFileSync("test/fixtures/guest-v1.snapshot");
   const guest = readProgram(readFileSync("test/fixtures/guest-v1.elf")).spawn({
     ...GUEST_OPTIONS,
-    instructionLimit: 1e6,
+    maxInstructions: 1e6,
   });
   const HEADER_BYTES = 16;
   const [json, machine] = splitParts(good.subarray(HEADER_BYTES), 2);
