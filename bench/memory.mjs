@@ -2,9 +2,10 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { startZone } from "../dist/server.js";
-import { sampleAllocations, workerSender } from "./support/allocations.mjs";
+import { sampleAllocations } from "./support/allocations.mjs";
 import { describeGpu, withPage } from "./support/browser.mjs";
 import { populate, TINY } from "./support/figures.mjs";
+import { attachThreads } from "./support/threads.mjs";
 
 /** The producer's own arrays, which are no part of Skein. */
 const CROWD_BYTES_PER_ENTITY = 20;
@@ -95,7 +96,7 @@ async function allocatedByNet(page, { files, quick }, options) {
   try {
     await page.evaluate((url) => bench.startZone({ url, backend: "webgl2", radius: 100 }), zone.shardsUrl);
     await sleep(quick ? 2000 : 10_000);
-    const thread = { send: await workerSender(page), files, script: "net.worker.js" };
+    const thread = { send: (await attachThreads(page))[1].send, files, script: "net.worker.js" };
     const stats = () => page.evaluate(() => bench.stats());
     const { result, bytesIn } = await sampleAllocations(thread, () =>
       Promise.all([stats(), sleep(1500).then(stats)]),

@@ -26,23 +26,3 @@ export async function sampleAllocations({ send, files, script }, during) {
     [...bytesByFile].reduce((sum, [file, bytes]) => sum + (pattern.test(file) ? bytes : 0), 0);
   return { result, bytesIn };
 }
-
-/** Playwright has no protocol session for a worker, so its messages go inside the page's. */
-export async function workerSender(page) {
-  const session = await page.context().newCDPSession(page);
-  const attached = new Promise((resolve) => session.once("Target.attachedToTarget", resolve));
-  await session.send("Target.setAutoAttach", {
-    autoAttach: true,
-    waitForDebuggerOnStart: false,
-    flatten: false,
-  });
-  const { sessionId } = await attached;
-  return async (method, params) => {
-    const answered = new Promise((resolve) => session.once("Target.receivedMessageFromTarget", resolve));
-    await session.send("Target.sendMessageToTarget", {
-      sessionId,
-      message: JSON.stringify({ id: 1, method, params }),
-    });
-    return JSON.parse((await answered).message).result;
-  };
-}
