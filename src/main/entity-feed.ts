@@ -60,14 +60,14 @@ export abstract class EntityFeed<Events, Api extends Methods<Api>, Notice> exten
   protected async startOther<OtherApi extends Methods<OtherApi>, OtherNotice>(
     settings: Omit<WorkerSettings<OtherNotice>, "onCrash">,
   ): Promise<WorkerHandle<OtherApi, OtherNotice>> {
-    const onCrash = (error: SkeinError) => {
-      this.dispose();
-      this.runtime.report(error);
-    };
-    const worker = await startWorker<OtherApi, OtherNotice>({ ...settings, onCrash });
+    const { runtime } = this;
+    const worker = await startWorker<OtherApi, OtherNotice>({
+      ...settings,
+      runtime,
+      onCrash: () => this.dispose(),
+    });
     // If the runtime was disposed meanwhile, the first call rejects and says so.
     this.whenDisposed(() => worker.dispose());
-    this.whenDisposed(this.runtime.meter.watch(worker));
     return worker;
   }
 }

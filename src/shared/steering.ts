@@ -20,7 +20,8 @@ class Cell {
 
   write({ x, y, z }: Vec3): void {
     const { sequence, values } = this;
-    Atomics.add(sequence, 0, 1);
+    // It is odd already if the last writer died in the middle.
+    Atomics.or(sequence, 0, 1);
     values[0] = x;
     values[1] = y;
     values[2] = z;

@@ -37,7 +37,11 @@ export function unpackError({ name, message, stack, skein, code, cause }: Packed
 
 /** Posted by a worker beside comlink's own messages, which ignores those without an `id`. */
 export type WorkerSignal<Notice> =
-  { skein: "ready" } | { skein: "crashed"; error: PackedError } | { skein: "notice"; notice: Notice };
+  | { skein: "ready" }
+  /** It holds this Web Lock for as long as it lives. Nothing else tells of a worker that is closed or terminated. */
+  | { skein: "locked"; lock: string }
+  | { skein: "crashed"; error: PackedError }
+  | { skein: "notice"; notice: Notice };
 
 export type CallResult = { value: unknown } | { error: PackedError };
 

@@ -53,6 +53,10 @@ export function serveWorker<Api extends object, Notice = never>(
     crash(event.error ?? event.message);
   });
 
+  const lock = `skein ${Math.random()}`;
+  // Where storage is forbidden there are no locks, and only a throw is noticed.
+  navigator.locks?.request(lock, () => new Promise(() => signal({ skein: "locked", lock }))).catch(() => {});
+
   const outside = new Outside(crash);
   function notify(notice: Notice): void {
     emitted(notice);

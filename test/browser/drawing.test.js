@@ -2,6 +2,7 @@ import { mrt, output, pass, positionLocal, vec3, vec4, velocity } from "three/ts
 import * as THREE from "three/webgpu";
 import { describe, expect, test, vi } from "vitest";
 import { entity } from "../../src/main/index.ts";
+import { PoseWriter } from "../../src/shared/channel/writer.ts";
 import { loseGpu } from "../support/lose-gpu.js";
 import { BACKENDS, isGreen, isRed, noticeOnPage, openStage, square } from "./stage.js";
 
@@ -29,6 +30,20 @@ describe.each(BACKENDS)("drawing on %s", (backend) => {
     expect(drawn.filter((name) => name.startsWith("Class")).sort()).toEqual(["Class 0", "Class 1"]);
     expect(picture.at(-5, 0)).toEqual([255, 128, 64]);
     expect(picture.box(isGreen)).toEqual({ x: 5, y: 0, width: 2, height: 2 });
+  });
+
+  test("draws a new writer's entities as it did the dead one's, and none of those", async () => {
+    const { layer, put, shoot } = await setUp();
+    layer.draw(1, square(0x00ff00, 2));
+    for (let id = 0; id < 600; id++) put(id, { x: -5 }, 1);
+    expect((await shoot()).box().x).toBe(-5);
+
+    const heir = new PoseWriter({ announce: (buffer) => layer.attach(buffer) });
+    expect((await shoot()).box()).toBeNull();
+    for (let id = 0; id < 300; id++) heir.edit(heir.spawn(id, 1)).setPosition({ x: 4, y: 0, z: 0 });
+    heir.commit();
+    const picture = await shoot();
+    expect([picture.box(), picture.at(4, 0)]).toEqual([{ x: 4, y: 0, width: 2, height: 2 }, [0, 255, 0]]);
   });
 
   test("gives an unknown class a default shape, until the game describes it", async () => {

@@ -73,7 +73,12 @@ export class Channel<Api extends Methods<Api> = AnyMethods> extends EntityFeed<
     name = "channel",
     maxEntities = DEFAULT_ENTITY_LIMIT,
   }: ChannelOptions): Promise<void> {
-    await this.startWorker({ name, create, onNotice: (buffer) => this.layer.attach(buffer) });
+    await this.startWorker({
+      name,
+      create,
+      loss: "Its entities are lost.",
+      onNotice: (buffer) => this.layer.attach(buffer),
+    });
     await this.worker.call("open", [maxEntities]);
   }
 }

@@ -93,12 +93,15 @@ export class Guests extends EntityFeed<GuestEvents, Api, SandboxNotice> {
 
   /** @internal */
   async open(create: () => Worker, stepSeconds: number): Promise<void> {
-    await this.startWorker({ name: "guests", create, onNotice: (notice) => this.receive(notice) });
+    await this.startWorker({
+      name: "guests",
+      create,
+      loss: "Its guests are lost.",
+      onNotice: (notice) => this.receive(notice),
+    });
     this.whenDisposed(() => {
       this.live.clear();
-      this.tickets.cancel(
-        new SkeinError("disposed", "The guests' worker has ended.", "Open a new one to go on."),
-      );
+      this.tickets.cancel(this.worker.failure!);
     });
     await this.send("need", SANDBOX);
     await this.send("openSandbox", stepSeconds);

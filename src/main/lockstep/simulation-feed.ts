@@ -85,10 +85,11 @@ export abstract class SimulationFeed<Status, Events extends FeedEvents<Status>, 
   }
 
   /** @internal */
-  protected async startModule({ worker, inPage }: ModulePlace): Promise<void> {
+  protected async startModule({ worker, inPage }: ModulePlace, onRestart?: () => void): Promise<void> {
     const onNotice = (notice: SimulationNotice) => this.hear(notice);
+    const loss = onRestart ? "Its game is lost, unless another peer has it." : "Its game is lost.";
     if (typeof worker === "function" && inPage === undefined) {
-      await this.startWorker({ name: "physics", create: worker, onNotice });
+      await this.startWorker({ name: "physics", create: worker, loss, onNotice, onRestart });
       this.line = this.worker;
     } else if (inPage?.isLocalSimulation && worker === undefined) {
       const line = inPageLine(await (inPage as StartableSimulation).start(onNotice));

@@ -1,5 +1,10 @@
 import { checkInteger, SkeinError } from "../../shared/errors.ts";
-import type { RelayLinkStats, RelayNetApi, RelayNetNotice } from "../../shared/lockstep/messages.ts";
+import type {
+  RelayLinkStats,
+  RelayNetApi,
+  RelayNetNotice,
+  SeatClaim,
+} from "../../shared/lockstep/messages.ts";
 import type { LinkSettings, Transport } from "../../shared/net-contract.ts";
 import {
   type Mismatch,
@@ -15,6 +20,7 @@ import { unpackError } from "../../shared/worker-contract.ts";
 import { openFeed } from "../entity-feed.ts";
 import { type LinkOptions, linkSettings } from "../net/link-settings.ts";
 import type { Runtime } from "../runtime.ts";
+import type { WorkerHandle } from "../workers/start-worker.ts";
 import { type FeedEvents, type ModulePlace, SimulationFeed } from "./simulation-feed.ts";
 
 /** For `openSimulation`. */
@@ -75,6 +81,11 @@ export class Simulation<State = unknown, Data = unknown> extends SimulationFeed<
   private readonly allowance = new TokenBucket(MAX_INPUTS_PER_SECOND);
   private transport: Transport | null = null;
   private refusal: SkeinError | undefined;
+  private net: Promise<WorkerHandle<RelayNetApi, RelayNetNotice>> | undefined;
+  /** The simulation's end of the newest channel to the net worker. */
+  private port: MessagePort | undefined;
+  /** With this, a worker that replaces a dead one is the same player. */
+  private seat: SeatClaim | undefined;
 
   /** Gives every peer's module this JSON value, at the same step. False, and nothing is sent, unless it is in a game. */
   send(data: Data): boolean {
@@ -144,12 +155,22 @@ export class Simulation<State = unknown, Data = unknown> extends SimulationFeed<
         `Give up to ${MAX_NAME_LENGTH} characters.`,
       );
     const link = linkSettings("relay", relay, options);
-    const { port1, port2 } = new MessageChannel();
-    this.whenDisposed(() => port1.close());
-    // The link comes last, since a relay soon shows out a peer that says nothing.
-    await this.startModule(options);
-    await this.line.call("open", [{ mode: "relay", room, port: port1, ...common }], [port1]);
-    await this.connect(link, port2, options.netWorker ?? createNetWorker);
+    const create = options.netWorker ?? createNetWorker;
+    const join = (port: MessagePort, record: boolean) =>
+      this.line.call("open", [{ mode: "relay", room, port, seat: this.seat, ...common, record }], [port]);
+    const rejoin = () => {
+      const { isRecording = record } = this.status ?? {};
+      // It fails only if a worker ends again, which is reported by itself.
+      this.wire(link, create, (port) => join(port, isRecording)).catch(() => {});
+      this.setDebug(this.debug);
+      this.setStatus({ ...this.status, state: "connecting" });
+    };
+    this.whenDisposed(() => {
+      this.port?.close();
+      this.runtime.withdraw(this);
+    });
+    await this.startModule(options, rejoin);
+    await this.wire(link, create, (port) => join(port, record));
   }
 
   /** @internal */
@@ -157,6 +178,7 @@ export class Simulation<State = unknown, Data = unknown> extends SimulationFeed<
     if (notice.type === "error" && this.isFinal(notice.error.skein?.code))
       this.refusal = unpackError(notice.error) as SkeinError;
     if (notice.type === "mismatch") this.tellOf(notice.mismatch);
+    else if (notice.type === "seat") this.seat = notice.seat;
     else super.hear(notice);
   }
 
@@ -174,9 +196,19 @@ export class Simulation<State = unknown, Data = unknown> extends SimulationFeed<
     return code === "wrong-simulation" || code === "unknown-version" || code === "zone-full";
   }
 
-  private async connect(link: LinkSettings, port: MessagePort, create: () => Worker): Promise<void> {
+  /** Joins the two workers by a new channel: at first, and when either has been replaced. */
+  private async wire(
+    link: LinkSettings,
+    create: () => Worker,
+    give: (port: MessagePort) => Promise<void>,
+  ): Promise<void> {
     const { runtime } = this;
-    const net = await this.startOther<RelayNetApi, RelayNetNotice>({
+    const { port1, port2 } = new MessageChannel();
+    this.port?.close();
+    this.port = port1;
+    // The link comes last, since a relay soon shows out a peer that says nothing.
+    await give(port1);
+    this.net ??= this.startOther<RelayNetApi, RelayNetNotice>({
       name: "net",
       create,
       onNotice: ({ status, error }) => {
@@ -184,9 +216,13 @@ export class Simulation<State = unknown, Data = unknown> extends SimulationFeed<
         if (error) runtime.report(unpackError(error) as SkeinError, this);
         else runtime.withdraw(this);
       },
+      onRestart: () => {
+        this.transport = null;
+        this.wire(link, create, (port) => this.line.call("relink", [port], [port])).catch(() => {});
+      },
     });
-    this.whenDisposed(() => runtime.withdraw(this));
-    await net.call("open", [link, port], [port]);
+    const net = await this.net;
+    if (this.port === port1) await net.call("open", [link, port2], [port2]);
     this.linkStats = () => net.call("stats", []);
   }
 }

@@ -95,7 +95,7 @@ class Library {
       pacer,
       gpuFeatures: COMPRESSIONS.filter((feature) => this.runtime.renderer.hasFeature(feature)),
       poolOf: <Api extends Methods<Api>>(name: string, create: () => Worker) => {
-        if (!this.pools.has(create)) this.pools.set(create, new WorkerPool<Api>(name, create));
+        if (!this.pools.has(create)) this.pools.set(create, new WorkerPool<Api>(this.runtime, name, create));
         return this.pools.get(create) as WorkerPool<Api>;
       },
       onFiles: ({ filesRead, files, bytes }) => report("parse", filesRead / (files + 1), ownBytes + bytes),

@@ -1,4 +1,5 @@
 import { unlessAborted } from "../pacer.ts";
+import type { Runtime } from "../runtime.ts";
 import { type Methods, startWorker, type WorkerHandle } from "../workers/start-worker.ts";
 
 /** Long enough for the next of a row of models, and no longer: a worker keeps the memory that it has grown to. */
@@ -18,6 +19,7 @@ export class WorkerPool<Api extends Methods<Api>> {
   private free = Math.max(2, Math.min(MOST_WORKERS, navigator.hardwareConcurrency - 1));
 
   constructor(
+    private readonly runtime: Runtime,
     private readonly name: string,
     private readonly create: () => Worker,
   ) {}
@@ -52,10 +54,9 @@ export class WorkerPool<Api extends Methods<Api>> {
 
   private async start(): Promise<Member<Api>> {
     const { promise: crashed, reject: onCrash } = Promise.withResolvers<never>();
-    const member = {
-      handle: await startWorker<Api>({ name: this.name, create: this.create, onCrash }),
-      crashed,
-    };
+    const { name, create, runtime } = this;
+    const loss = "Any model that it was reading is lost.";
+    const member = { handle: await startWorker<Api>({ name, create, runtime, loss, onCrash }), crashed };
     crashed.catch(() => this.idle.delete(member));
     return member;
   }

@@ -1,7 +1,7 @@
 // The page's end of the two rings, and of the calls beside them.
 
 import { SkeinError } from "../../shared/errors.ts";
-import type { NavApi, NavControl, NavNotice } from "../../shared/nav/nav-contract.ts";
+import type { NavApi, NavControl, NavNotice, SavedMesh } from "../../shared/nav/nav-contract.ts";
 import {
   type NavReply,
   type NavRequest,
@@ -16,21 +16,29 @@ import type { Team } from "./team.ts";
 
 const POLL_MS = 4;
 
+const newRing = () => new WordRing(WordRing.allocate(RING_WORDS));
+
 export class NavLine {
   readonly queries = new PendingQueries(this);
   readonly teams = new Map<number, Team>();
-  private readonly requests = new WordRing(WordRing.allocate(RING_WORDS));
-  private readonly replies = new WordRing(WordRing.allocate(RING_WORDS));
+  private requests = newRing();
+  private replies = newRing();
   private lastNumber = 0;
   private isOpen = true;
 
   constructor(readonly worker: WorkerHandle<NavApi, NavNotice>) {}
 
   async open(stepSeconds: number): Promise<void> {
-    await this.worker.call("open", [
-      { requests: this.requests.buffer, replies: this.replies.buffer, stepSeconds },
-    ]);
+    await this.worker.call("open", [this.settingsFor(stepSeconds)]);
     void this.readReplies();
+  }
+
+  /** For a worker that replaces a dead one. Requests wait in the new ring until it has loaded `meshes`. */
+  reopen(stepSeconds: number, meshes: SavedMesh[]): void {
+    this.replies.wake();
+    this.requests = newRing();
+    this.replies = newRing();
+    this.worker.tell("open", [this.settingsFor(stepSeconds), meshes]);
   }
 
   /** For a mesh or a team. */
@@ -68,6 +76,10 @@ export class NavLine {
     this.isOpen = false;
     this.worker.dispose();
     this.replies.wake();
+  }
+
+  private settingsFor(stepSeconds: number) {
+    return { requests: this.requests.buffer, replies: this.replies.buffer, stepSeconds };
   }
 
   /** Not tied to frames, so that a hidden page gets its answers too. */

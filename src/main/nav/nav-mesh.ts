@@ -1,7 +1,7 @@
 import { checkChoice, checkInteger, checkRange, SkeinError } from "../../shared/errors.ts";
 import { type AreaCosts, CostPacker } from "../../shared/nav/area-costs.ts";
 import { findGroup } from "../../shared/nav/find-group.ts";
-import type { MeshSummary } from "../../shared/nav/nav-contract.ts";
+import type { MeshSummary, SavedMesh } from "../../shared/nav/nav-contract.ts";
 import type { AgentProfile } from "../../shared/nav/nav-file.ts";
 import { type Answers, toPath, tripleAt } from "../../shared/nav/nav-records.ts";
 import {
@@ -78,6 +78,7 @@ export class NavMesh {
     readonly navigation: Navigation,
     /** @internal */
     readonly number: number,
+    private readonly file: { bytes: Uint8Array; name: string },
     /** @internal */
     readonly summary: MeshSummary,
   ) {
@@ -183,10 +184,21 @@ export class NavMesh {
     if (this.ending) return;
     this.ending = reason;
     const { line, meshes } = this.navigation;
-    for (const part of this.parts) part.dispose();
-    line.queries.rejectAll(this.number, reason);
+    this.dropWork(reason);
     line.tell("unload", this.number);
     meshes.delete(this);
+  }
+
+  /** @internal */
+  dropWork(reason: SkeinError): void {
+    for (const part of this.parts) part.dispose();
+    this.navigation.line.queries.rejectAll(this.number, reason);
+  }
+
+  /** @internal */
+  save(): SavedMesh {
+    const routes = { isEnabled: [...this.enabled], revision: this.changes, lastOpening: 0 };
+    return { mesh: this.number, ...this.file, routes };
   }
 
   /** @internal */

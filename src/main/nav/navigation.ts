@@ -1,5 +1,5 @@
 import { checkRange, SkeinError } from "../../shared/errors.ts";
-import type { MeshSummary, NavApi, NavNotice } from "../../shared/nav/nav-contract.ts";
+import type { NavApi, NavNotice } from "../../shared/nav/nav-contract.ts";
 import { MAX_NAV_FILE_BYTES } from "../../shared/nav/nav-file.ts";
 import { openFeed } from "../entity-feed.ts";
 import { type FileSource, type LoadOptions, readFile } from "../read-file.ts";
@@ -53,8 +53,7 @@ export class Navigation {
   async load(source: FileSource, options?: LoadOptions): Promise<NavMesh> {
     const { bytes, name } = await readFile(source, NAV_FILE, options);
     const number = this.line.nextNumber();
-    const summary = await this.line.worker.call("control", ["load", [number, bytes, name]], [bytes.buffer]);
-    return new NavMesh(this, number, summary as MeshSummary);
+    return new NavMesh(this, number, { bytes, name }, await this.line.call("load", number, bytes, name));
   }
 
   /** Ends the worker, and with it every mesh and agent. */
@@ -68,16 +67,37 @@ export class Navigation {
       name: "nav",
       create,
       onNotice: ({ team, buffer }) => this.line.teams.get(team)?.onBuffer?.(buffer),
+      runtime: this.runtime,
+      loss: "Its crowds and agents are lost.",
+      onRestart: (error) => this.reload(error),
       onCrash: (error) => {
+        this.loseTeams(error);
         this.end(error);
-        this.runtime.report(error);
       },
     });
     this.line = new NavLine(worker);
     // If the runtime was disposed meanwhile, the next call rejects and says so.
     if (this.cleanups === undefined) this.line.close();
-    else this.cleanups.push(() => this.line.close(), this.runtime.meter.watch(worker));
+    else this.cleanups.push(() => this.line.close());
     await this.line.open(this.stepSeconds);
+  }
+
+  /** Meshes come back from their files. Agents' orders were in the worker alone. */
+  private reload(reason: SkeinError): void {
+    const { line, meshes } = this;
+    line.reopen(
+      this.stepSeconds,
+      Array.from(meshes, (mesh) => mesh.save()),
+    );
+    this.loseTeams(reason);
+    for (const mesh of meshes) mesh.dropWork(reason);
+  }
+
+  /** All are marked before any listener runs, since it may give an order to any. */
+  private loseTeams(reason: SkeinError): void {
+    const teams = [...this.line.teams.values()];
+    for (const team of teams) team.loss = reason;
+    for (const team of teams) team.failWalkers();
   }
 
   private end(reason: SkeinError): void {

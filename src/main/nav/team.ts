@@ -73,6 +73,8 @@ export class Team {
   readonly settings: TeamSettings;
   readonly board: AgentBoard;
   onBuffer: ((buffer: ChannelBuffer) => void) | undefined;
+  /** The crash that has ended it, if that is what has. */
+  loss: SkeinError | undefined;
   private readonly line: NavLine;
   /** For each slot, the number of its last order, and its state until the worker has taken that up. */
   private readonly orders: Uint32Array;
@@ -177,8 +179,17 @@ export class Team {
     }
   }
 
+  /** So that nothing waits for an arrival that will never come. */
+  failWalkers(): void {
+    for (const slot of this.orders.keys()) {
+      if (!["planning", "walking", "crossing"].includes(this.stateOf(slot))) continue;
+      this.owner.emit("fail", { agent: this.owner.agentIn(slot), reason: "crashed" } as never);
+    }
+  }
+
   checkUsable(): void {
     this.mesh.checkUsable();
+    if (this.loss) throw this.loss;
     if (this.isDisposed)
       throw new SkeinError("disposed", "This crowd or agent was disposed.", "Create a new one.");
   }
@@ -216,7 +227,7 @@ export class Team {
       (bits, name, bit) => bits | (Number(this.owner.listensTo(name)) << bit),
       0,
     );
-    if (this.isDisposed || events === this.listenedEvents) return;
+    if (this.isDisposed || this.loss || events === this.listenedEvents) return;
     this.send({ type: "listen", team: this.number, events });
     this.listenedEvents = events;
   }

@@ -62,6 +62,10 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
   /** Only while the dialect is `packed`. */
   private playout: Playout | undefined;
   private readonly settings: NetSettings;
+  /** The last order on each topic, to be given again to a worker that replaces a dead one. */
+  private readonly standingOrders = new Map<string, () => void>();
+  /** The entities that listeners have been told of. */
+  private readonly announced = new Set<number>();
   /** @internal */
   readonly board: Float64Array;
 
@@ -108,12 +112,12 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
   /** Gives this page an avatar, now and after each reconnection. Until it leaves, this returns the same player. */
   play(options: PlayOptions = {}): Player {
     if (this.player !== undefined) return this.player;
-    this.worker.tell("play", [playRequest(options)]);
+    this.order("play", [playRequest(options)]);
     const player: Player = new Player(this.worker, () => {
       if (this.player !== player) return;
       this.player = undefined;
       player.id = null;
-      this.worker.tell("play", [undefined]);
+      this.order("play", [undefined]);
     });
     this.player = player;
     return player;
@@ -133,7 +137,7 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
   draw(entityClass: EntityClass, appearance: ZoneAppearance): Mesh {
     const kind = classNumber(entityClass);
     const mesh = this.layer.draw(kind, appearance);
-    this.worker.tell("faceVelocity", [kind, appearance.faceVelocity ?? false]);
+    this.order("faceVelocity", [kind, appearance.faceVelocity ?? false], `face ${kind}`);
     return mesh;
   }
 
@@ -162,24 +166,50 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
     listener: (value: ZoneEvents[Name]) => void,
   ): () => void {
     if (name !== "entities") return super.on(name, listener);
-    if (!this.hasListeners(name)) this.worker.tell("watchChanges", [true]);
+    if (!this.hasListeners(name)) this.order("watchChanges", [true]);
     const stop = super.on(name, listener);
     return () => {
       stop();
-      if (!this.hasListeners(name)) this.worker.tell("watchChanges", [false]);
+      if (this.hasListeners(name)) return;
+      this.order("watchChanges", [false]);
+      this.announced.clear();
     };
   }
 
   /** @internal */
   async open({ worker: create = createNetWorker, viewRadius = Infinity }: ZoneOptions): Promise<void> {
     this.viewRadius = viewRadius;
-    await this.startWorker({ name: "net", create, onNotice: (notice) => this.hear(notice) });
+    await this.startWorker({
+      name: "net",
+      create,
+      onNotice: (notice) => this.hear(notice),
+      onRestart: () => this.reopen(),
+    });
     await this.worker.call("open", [this.settings]);
   }
 
   /** @internal */
   poseAvatars(plan: SkeletonPlan | undefined): void {
-    this.worker.tell("poseAvatars", [plan]);
+    this.order("poseAvatars", [plan]);
+  }
+
+  private order<Name extends keyof NetApi>(
+    method: Name,
+    parameters: Parameters<NetApi[Name]>,
+    topic: string = method,
+  ): void {
+    const give = () => this.worker.tell(method, parameters);
+    this.standingOrders.set(topic, give);
+    give();
+  }
+
+  private reopen(): void {
+    this.board[Board.trail] = this.board[Board.freshAt] = 0;
+    if (this.player !== undefined) this.player.id = null;
+    this.worker.tell("open", [this.settings]);
+    for (const give of this.standingOrders.values()) give();
+    this.setStatus({ ...this.status, state: "reconnecting", transport: null });
+    this.announce({ removed: [...this.announced], spawned: [] });
   }
 
   private readonly exchange = (frame: Frame): void => {
@@ -227,10 +257,16 @@ export class Zone extends EntityFeed<ZoneEvents, NetApi, NetNotice> {
   private async deliverChanges(): Promise<void> {
     // It fails only when the worker has ended, and the status tells of that.
     const changes = await this.worker.call("takeChanges", []).catch(() => undefined);
-    if (changes === undefined || changes.spawned.length + changes.removed.length === 0) return;
-    this.emit("entities", {
+    if (changes === undefined) return;
+    this.announce({
       removed: Array.from(changes.removed),
       spawned: Array.from(changes.spawned, (id, at) => ({ id, class: changes.spawnedClasses[at]! })),
     });
+  }
+
+  private announce(changes: EntityChanges): void {
+    for (const id of changes.removed) this.announced.delete(id);
+    for (const { id } of changes.spawned) this.announced.add(id);
+    if (changes.spawned.length + changes.removed.length > 0) this.emit("entities", changes);
   }
 }

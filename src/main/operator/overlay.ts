@@ -23,13 +23,11 @@ const createOverlayWorker = () =>
 export class Overlay {
   /** Covers the scene's canvas, and lets the pointer through. */
   readonly container = element("div", "pointer-events:none;overflow:hidden");
-  private readonly canvas = element(
-    "canvas",
-    "position:absolute;inset:0;width:100%;height:100%;background:none",
-  );
   private readonly view = new OverlayView();
   private readonly viewProjection = new Matrix4();
-  private readonly cleanups: (() => void)[];
+  private readonly stopCovering: () => void;
+  private canvas: HTMLCanvasElement | undefined;
+  private shares: (() => void)[] = [];
   private isShown = true;
 
   static async start(
@@ -37,8 +35,15 @@ export class Overlay {
     zones: readonly OutlinedZone[],
     create = createOverlayWorker,
   ): Promise<Overlay> {
-    const onCrash = runtime.report.bind(runtime);
-    return new Overlay(runtime, zones, await startWorker({ name: "overlay", create, onCrash }));
+    const worker: OverlayWorker = await startWorker({
+      name: "overlay",
+      create,
+      runtime,
+      onRestart: () => overlay.open(),
+      onCrash: () => overlay.canvas?.remove(),
+    });
+    const overlay: Overlay = new Overlay(runtime, zones, worker);
+    return overlay;
   }
 
   private constructor(
@@ -46,14 +51,8 @@ export class Overlay {
     private readonly zones: readonly OutlinedZone[],
     private readonly worker: OverlayWorker,
   ) {
-    const surface = this.canvas.transferControlToOffscreen();
-    worker.tell("open", [surface, this.view.buffer], [surface]);
-    this.cleanups = [
-      ...zones.flatMap((zone, index) => this.share(zone, index)),
-      runtime.meter.watch(worker),
-      runtime.on("resize", () => this.cover()),
-    ];
-    this.container.append(this.canvas);
+    this.open();
+    this.stopCovering = runtime.on("resize", () => this.cover());
     runtime.canvas.after(this.container);
     this.cover();
   }
@@ -64,7 +63,7 @@ export class Overlay {
 
   set visible(visible: boolean) {
     this.isShown = visible;
-    this.canvas.style.visibility = visible ? "" : "hidden";
+    this.canvas!.style.visibility = visible ? "" : "hidden";
   }
 
   /** Hands the worker this frame's camera. */
@@ -95,9 +94,21 @@ export class Overlay {
   }
 
   dispose(): void {
-    for (const cleanup of this.cleanups) cleanup();
+    for (const stop of [...this.shares, this.stopCovering]) stop();
     this.worker.dispose();
     this.container.remove();
+  }
+
+  /** A canvas can be handed to a worker only once, so each worker gets a new one. */
+  private open(): void {
+    this.canvas?.remove();
+    this.canvas = element("canvas", "position:absolute;inset:0;width:100%;height:100%;background:none");
+    this.container.prepend(this.canvas);
+    this.visible = this.isShown;
+    const surface = this.canvas.transferControlToOffscreen();
+    this.worker.tell("open", [surface, this.view.buffer], [surface]);
+    for (const stop of this.shares) stop();
+    this.shares = this.zones.flatMap((zone, index) => this.share(zone, index));
   }
 
   private share({ zone, outlines: given }: OutlinedZone, index: number): (() => void)[] {

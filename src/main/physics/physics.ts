@@ -15,7 +15,7 @@ import type { Runtime } from "../runtime.ts";
 import { BodyFeed } from "./body-feed.ts";
 import { checkObject, WorldFrame } from "./frames.ts";
 import { Leaders } from "./leaders.ts";
-import { PhysicsPool, type PhysicsWorkerOptions, startPhysicsPool } from "./pool.ts";
+import { PhysicsPool, type PhysicsWorkerOptions, startPool } from "./pool.ts";
 import { type Fit, shapeOf } from "./shape-of.ts";
 
 /** For `openPhysics`. */
@@ -95,7 +95,7 @@ export class Physics<Where extends Place = "remote"> extends BodyFeed<PhysicsEve
   /** @internal */
   async open({ host, paused = false, build, worker, ...options }: PhysicsOptions<Where>): Promise<void> {
     const { runtime } = this;
-    const chosen = host ?? (await startPhysicsPool({ workers: 1, build, worker }));
+    const chosen = host ?? (await startPool({ workers: 1, build, worker }, false));
     if (host === undefined) this.whenDisposed(() => (chosen as PhysicsPool).dispose());
     const world = chosen.createWorld(options) as PhysicsWorld<Where> & PoseSource;
     this.whenDisposed(() => world.dispose());

@@ -42,7 +42,12 @@ interface Member {
 }
 
 /** Starts workers for several worlds. It needs no runtime, so it also serves a page that draws nothing. */
-export async function startPhysicsPool(options: PhysicsPoolOptions = {}): Promise<PhysicsPool> {
+export function startPhysicsPool(options: PhysicsPoolOptions = {}): Promise<PhysicsPool> {
+  return startPool(options, true);
+}
+
+/** @internal Only a pool that outlasts its worlds has a use for a new worker in place of a dead one. */
+export async function startPool(options: PhysicsPoolOptions, isLasting: boolean): Promise<PhysicsPool> {
   const { workers = Math.max(1, Math.min(8, navigator.hardwareConcurrency - 2)), build = "simd" } = options;
   checkIsolation();
   checkInteger("workers", workers, 1, MAX_WORKERS);
@@ -50,7 +55,7 @@ export async function startPhysicsPool(options: PhysicsPoolOptions = {}): Promis
   const names = Array.from({ length: workers }, (_, index) =>
     workers === 1 ? "physics" : `physics ${index + 1}`,
   );
-  const results = await Promise.allSettled(names.map((name) => startMember(name, create)));
+  const results = await Promise.allSettled(names.map((name) => startMember(name, create, isLasting)));
   const pool = new PhysicsPool(
     results.flatMap((result) => (result.status === "fulfilled" ? result.value : [])),
   );
@@ -70,7 +75,7 @@ export class PhysicsPool implements PhysicsHost<"remote"> {
     this.members = members;
   }
 
-  /** On the worker that has the fewest worlds. A worker that crashes takes only its own with it. */
+  /** On the worker that has the fewest worlds. A worker that crashes takes only its own with it, and is replaced. */
   createWorld(options?: WorldOptions): PhysicsWorld<"remote"> {
     const load = ({ host }: Member) => (host.hasEnded ? Number.POSITIVE_INFINITY : host.worldCount);
     const { host, worker } = this.members.reduce((best, other) => (load(other) < load(best) ? other : best));
@@ -94,17 +99,27 @@ export class PhysicsPool implements PhysicsHost<"remote"> {
   }
 }
 
-async function startMember(name: string, create: () => Worker): Promise<Member> {
-  const { port1: port, port2 } = new MessageChannel();
-  const host = new PortHost(port);
-  const worker = await startWorker<PhysicsWorkerApi>({
-    name,
-    create,
-    onCrash: (error: SkeinError) => host.end(error),
-  });
-  await worker.call("connect", [port2], [port2]).catch((error) => {
-    worker.dispose();
+async function startMember(name: string, create: () => Worker, isLasting: boolean): Promise<Member> {
+  const member = {} as Member;
+  function connect(): Promise<void> {
+    const { port1: port, port2 } = new MessageChannel();
+    Object.assign(member, { port, host: new PortHost(port) });
+    return member.worker.call("connect", [port2], [port2]);
+  }
+  function onCrash(error: SkeinError): void {
+    member.host.end(error);
+    member.port.close();
+  }
+  function onRestart(error: SkeinError): void {
+    onCrash(error);
+    // It fails only if this worker ends too, which the host is told of.
+    connect().catch(() => {});
+  }
+  const loss = "Its worlds are lost.";
+  member.worker = await startWorker({ name, create, loss, onCrash, ...(isLasting && { onRestart }) });
+  await connect().catch((error) => {
+    member.worker.dispose();
     throw error;
   });
-  return { worker, host, port };
+  return member;
 }

@@ -1,5 +1,5 @@
 import { SkeinError } from "../../shared/errors.ts";
-import { type DomainSummary, fromSent } from "../../shared/planner/contract.ts";
+import { type DomainSummary, fromSent, type PlanFile } from "../../shared/planner/contract.ts";
 import { packRequest, type Setback, setbackOf } from "../../shared/planner/request.ts";
 import { MAX_WAITING, type PlanCall, type PlanRequest, type PlanResult } from "../../shared/planner/terms.ts";
 import { unpackError } from "../../shared/worker-contract.ts";
@@ -29,6 +29,8 @@ export class PlanDomain {
     readonly planner: Planner,
     /** @internal */
     readonly number: number,
+    /** @internal */
+    readonly files: PlanFile[],
     /** @internal */
     readonly summary: DomainSummary,
   ) {

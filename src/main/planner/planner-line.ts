@@ -45,6 +45,11 @@ export class PlannerLine {
     this.orders = [];
   };
 
+  /** They were for a worker that has died. */
+  forgetOrders(): void {
+    this.orders = [];
+  }
+
   receive(answers: Batch): void {
     ANSWERS.begin();
     for (let at = 0; at < answers.length; at += ANSWER_LENGTH)

@@ -59,7 +59,7 @@ export class Planner {
     if (problem !== undefined) reading.push(readSource(problem, "problem", signal));
     const files = await Promise.all(reading);
     const number = this.line.nextId();
-    return new PlanDomain(this, number, await this.line.worker.call("loadDomain", [number, files]));
+    return new PlanDomain(this, number, files, await this.line.worker.call("loadDomain", [number, files]));
   }
 
   /** Ends the worker, and with it every domain and agent. */
@@ -73,16 +73,25 @@ export class Planner {
       name: "script",
       create,
       onNotice: (answers) => this.line.receive(answers),
-      onCrash: (error) => {
-        this.end(error);
-        this.runtime.report(error);
-      },
+      runtime: this.runtime,
+      loss: "Its executors and their agents are lost.",
+      onRestart: (error) => this.reload(error),
+      onCrash: (error) => this.end(error),
     });
     this.line = new PlannerLine(worker);
     // If the runtime was disposed meanwhile, the next call rejects and says so.
     if (this.cleanups === undefined) worker.dispose();
-    else this.cleanups.push(() => worker.dispose(), this.runtime.meter.watch(worker));
+    else this.cleanups.push(() => worker.dispose());
     await worker.call("need", [PLANNING]);
+  }
+
+  /** Domains come back from their files. What agents believed was in the worker alone. */
+  private reload(reason: SkeinError): void {
+    const { line } = this;
+    line.worker.tell("need", [PLANNING]);
+    for (const { number, files } of this.domains) line.worker.tell("loadDomain", [number, files]);
+    line.forgetOrders();
+    for (const part of [...this.domains].flatMap(({ parts }) => [...parts])) part.end(reason);
   }
 
   private end(reason: SkeinError): void {

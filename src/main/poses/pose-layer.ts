@@ -1,6 +1,7 @@
 import { Group, type Mesh, Vector3, type WebGPURenderer } from "three/webgpu";
-import type { ChannelBuffer } from "../../shared/channel/header.ts";
+import { type ChannelBuffer, NO_KIND } from "../../shared/channel/header.ts";
 import { PoseReader } from "../../shared/channel/reader.ts";
+import { IDENTITY, RECORD_WORDS } from "../../shared/channel/record.ts";
 import { PAGE_SLOTS } from "../../shared/channel/segment.ts";
 import type { SkeinError } from "../../shared/errors.ts";
 import { Emitter } from "../emitter.ts";
@@ -53,7 +54,9 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
     this.useRenderer(renderer);
   }
 
+  /** A second header is that of a writer that replaces a dead one. */
   attach(buffer: ChannelBuffer): void {
+    if (buffer.role === "header" && this.tableBuffers.length > 0) this.forgetEntities();
     this.reader.attach(buffer);
     if (buffer.role === "ring") return;
     if (buffer.role === "index") this.tableBuffers = this.tableBuffers.filter(({ role }) => role !== "index");
@@ -133,6 +136,17 @@ export class PoseLayer extends Emitter<{ buffer: ChannelBuffer }> {
     this.reader = new PoseReader();
     this.tableBuffers = [];
     this.removeListeners();
+  }
+
+  private forgetEntities(): void {
+    const { slotCount } = this.store;
+    const removals = new Int32Array(slotCount * RECORD_WORDS);
+    for (let slot = 0; slot < slotCount; slot++) removals[slot * RECORD_WORDS + IDENTITY] = slot;
+    this.store.write(removals, 0, slotCount, true);
+    for (let page = 0; page * PAGE_SLOTS < slotCount; page++) this.store.setPageKind(page, NO_KIND);
+    this.store.flush();
+    this.reader = Object.assign(new PoseReader(), { overflows: this.reader.overflows });
+    this.tableBuffers = [];
   }
 
   private useRenderer(renderer: WebGPURenderer): void {

@@ -61,6 +61,12 @@ export class FrameInbox {
     return reader.slot;
   }
 
+  /** Its worker has died. The frame on screen stays until the next worker's first. */
+  forgetSender(): void {
+    this.reader = this.delivery = undefined;
+    this.version = 0;
+  }
+
   /** Has `take` give the last frame again. */
   repeat(): void {
     this.isWaiting = this.reader !== undefined;

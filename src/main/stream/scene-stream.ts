@@ -129,15 +129,18 @@ export class SceneStream extends Emitter<StreamEvents> {
       name: "net",
       create,
       onNotice: (notice) => this.hear(notice),
-      onCrash: (error) => {
-        this.dispose();
-        runtime.report(error);
+      runtime,
+      onRestart: () => {
+        this.inbox.forgetSender();
+        this.worker.tell("open", [settings]);
+        this.setStatus({ state: "reconnecting", failures: 0 });
       },
+      onCrash: () => this.dispose(),
     });
     this.worker = worker;
     // If it was disposed meanwhile, the call below rejects and says so.
     if (this.cleanups === undefined) worker.dispose();
-    this.cleanups?.push(() => worker.dispose(), runtime.meter.watch(worker));
+    this.cleanups?.push(() => worker.dispose());
     if (input) {
       const place = (x: number, y: number, viewport?: number) => this.picture.views.locate(x, y, viewport);
       this.cleanups?.push(forwardInput(runtime, this, place, (event) => worker.tell("send", [event])));

@@ -1,9 +1,12 @@
 // A worker that fails to load gives an event with no address and no reason. These find out both.
 
-import { SkeinError } from "../../shared/errors.ts";
+import { messageOf, SkeinError } from "../../shared/errors.ts";
 
 /** Calls `create`, and notes the URL that it hands to `new Worker`. */
-export function createObserved(create: () => Worker): { worker: Worker; url: string | undefined } {
+export function createObserved(
+  name: string,
+  create: () => Worker,
+): { worker: Worker; url: string | undefined } {
   const NativeWorker = Worker;
   let url: string | undefined;
   globalThis.Worker = new Proxy(NativeWorker, {
@@ -14,6 +17,11 @@ export function createObserved(create: () => Worker): { worker: Worker; url: str
   });
   try {
     return { worker: create(), url };
+  } catch (cause) {
+    const problem = `The ${name} worker could not be created: ${messageOf(cause)}`;
+    throw new SkeinError("worker-not-found", problem, "Serve its file from the page's own origin.", {
+      cause,
+    });
   } finally {
     globalThis.Worker = NativeWorker;
   }

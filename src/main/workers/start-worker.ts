@@ -1,5 +1,5 @@
 import { type Remote, transfer, wrap } from "comlink";
-import { messageOf, SkeinError } from "../../shared/errors.ts";
+import { SkeinError } from "../../shared/errors.ts";
 import {
   type CallResult,
   unpackError,
@@ -7,19 +7,30 @@ import {
   type WorkerShell,
   type WorkerSignal,
 } from "../../shared/worker-contract.ts";
+import type { Runtime } from "../runtime.ts";
 import { createObserved, explainLoadFailure } from "./diagnose.ts";
 import { dismissThread, type ShellUse, type Thread, welcomeThread } from "./threads.ts";
 
 const START_TIMEOUT_MS = 20_000;
+/** Whatever crashes a worker more often than this will do so again. */
+const RESTARTS_PER_MINUTE = 3;
+/** What calls are rejected with because their worker has ended. */
+const endings = new WeakSet<SkeinError>();
 
 export interface WorkerSettings<Notice> {
   /** Names the thread in errors and figures. */
   name: string;
   /** Bundlers only recognise `new Worker(new URL(...))` written out, so the caller writes it. */
   create(): Worker;
+  /** Has the thread in its figures, and reports its crashes. */
+  runtime?: Runtime;
+  /** A sentence for the error of a crash, on what cannot be rebuilt. */
+  loss?: string;
   timeoutMs?: number;
   onNotice?(notice: Notice): void;
-  /** The worker died after it had started. */
+  /** With this, a new worker replaces one that dies. Tell it here what it must know: calls wait for it, in order. */
+  onRestart?(error: SkeinError): void;
+  /** The worker died after it had started, and is not replaced. */
   onCrash?(error: SkeinError): void;
 }
 
@@ -29,58 +40,49 @@ export type Methods<Api> = { [Name in keyof Api]: (...parameters: never[]) => un
 export async function startWorker<Api extends Methods<Api>, Notice = never>(
   settings: WorkerSettings<Notice>,
 ): Promise<WorkerHandle<Api, Notice>> {
-  let created: ReturnType<typeof createObserved>;
-  try {
-    created = createObserved(settings.create);
-  } catch (cause) {
-    throw new SkeinError(
-      "worker-not-found",
-      `The ${settings.name} worker could not be created: ${messageOf(cause)}`,
-      "Serve its file from the page's own origin.",
-      { cause },
-    );
-  }
-  const handle = new WorkerHandle<Api, Notice>(settings, created.worker, created.url);
-  await handle.started;
-  await welcomeThread(handle);
+  const handle = new WorkerHandle<Api, Notice>(settings);
+  await handle.launch();
   return handle;
 }
 
+/** It stays the same when its worker is replaced. */
 export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements Thread {
   readonly name: string;
-  readonly started: Promise<void>;
+  url: string | undefined;
   /** Time spent in the worker's own code. It wraps, so take differences. */
   readonly busyMicroseconds = new Int32Array(new SharedArrayBuffer(4));
+  /** Why it has ended, if it has. */
+  failure: SkeinError | undefined;
 
+  private worker!: Worker;
   /** Held to the end: comlink drops replies once the last proxy has been collected. */
-  private readonly shell: Remote<WorkerShell>;
+  private shell!: Remote<WorkerShell>;
   private readonly pending = new Set<(error: SkeinError) => void>();
-  private failure: SkeinError | undefined;
-  private isRunning = false;
+  /** While a worker is starting, the calls that wait for it. */
+  private backlog: (() => void)[] | undefined;
+  private restartTimes: number[] = [];
+  private stopMetering: (() => void) | undefined;
 
-  constructor(
-    private readonly settings: WorkerSettings<Notice>,
-    private readonly worker: Worker,
-    readonly url: string | undefined,
-  ) {
-    const { name, timeoutMs = START_TIMEOUT_MS } = settings;
-    this.name = name;
-    this.shell = wrap<WorkerShell>(worker);
+  constructor(private readonly settings: WorkerSettings<Notice>) {
+    this.name = settings.name;
+  }
 
-    const ready = new Promise<void>((resolve) => {
-      worker.onmessage = ({ data }: MessageEvent<WorkerSignal<Notice> | undefined>) => {
-        if (data?.skein === "ready") resolve();
-        else if (data?.skein === "notice") settings.onNotice?.(data.notice);
-        else if (data?.skein === "crashed") this.crash(unpackError(data.error));
-      };
-    });
-    worker.onerror = async (event) => {
-      event.preventDefault();
-      if (event.message) this.crash(new Error(event.message));
-      else this.end(await explainLoadFailure(name, url));
-    };
+  async launch(): Promise<void> {
+    const { name, runtime, timeoutMs = START_TIMEOUT_MS } = this.settings;
+    const backlog: (() => void)[] = [];
+    const { worker, url } = createObserved(name, this.settings.create);
+    Object.assign(this, { worker, url, backlog, shell: wrap(worker), failure: undefined });
     const timer = setTimeout(() => this.end(timedOut(name, timeoutMs)), timeoutMs);
-    this.started = this.guard(ready.then(() => this.attach())).finally(() => clearTimeout(timer));
+    try {
+      await this.guard(this.listen(worker).then(() => this.attach()));
+      clearTimeout(timer);
+      await this.guard(welcomeThread(this));
+      this.stopMetering = runtime?.meter.watch(this);
+    } finally {
+      clearTimeout(timer);
+      this.backlog = undefined;
+      for (const send of backlog) send();
+    }
   }
 
   /** Rejects with the worker's own error, `code` and `cause` intact, or because the worker has ended. */
@@ -90,7 +92,12 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
     transferables: Transferable[] = [],
   ): Promise<Awaited<ReturnType<Api[Name]>>> {
     const ask = (shell: Remote<WorkerShell>) => shell.call(method, transfer(parameters, transferables));
-    return this.useShell<CallResult>(ask).then(unwrapResult) as Promise<Awaited<ReturnType<Api[Name]>>>;
+    const send = () => this.useShell<CallResult>(ask);
+    const { backlog } = this;
+    const result = backlog
+      ? new Promise<CallResult>((resolve) => backlog.push(() => resolve(send())))
+      : send();
+    return result.then(unwrapResult) as Promise<Awaited<ReturnType<Api[Name]>>>;
   }
 
   /** For the profiler. It rejects once the worker has ended. */
@@ -104,15 +111,31 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
     parameters: Parameters<Api[Name]>,
     transferables?: Transferable[],
   ): void {
-    this.call(method, parameters, transferables).catch((error) => {
-      if (error !== this.failure) reportError(error);
-    });
+    this.call(method, parameters, transferables).catch((error) => endings.has(error) || reportError(error));
   }
 
   dispose(): void {
     this.end(
       new SkeinError("disposed", `The ${this.name} worker was disposed.`, "Start a new one to go on."),
     );
+  }
+
+  /** Resolves when the worker is ready. */
+  private listen(worker: Worker): Promise<void> {
+    worker.onerror = async (event) => {
+      event.preventDefault();
+      if (event.message) this.crash(new Error(event.message));
+      else this.end(await explainLoadFailure(this.name, this.url));
+    };
+    const onReleased = () => worker === this.worker && this.crash(new Error("it was closed or terminated"));
+    return new Promise((resolve) => {
+      worker.onmessage = ({ data }: MessageEvent<WorkerSignal<Notice> | undefined>) => {
+        if (data?.skein === "notice") this.settings.onNotice?.(data.notice);
+        else if (data?.skein === "crashed") this.crash(unpackError(data.error));
+        else if (data?.skein === "ready") resolve();
+        else if (data?.skein === "locked") void navigator.locks.request(data.lock, onReleased);
+      };
+    });
   }
 
   private async attach(): Promise<void> {
@@ -124,7 +147,6 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
     const stated = clock.origin - performance.timeOrigin;
     const offset = Math.min(answered - clock.now, Math.max(asked - clock.now, stated));
     await this.shell.attach(offset, this.busyMicroseconds);
-    this.isRunning = true;
   }
 
   /** Settles with `promise`, or rejects when the worker ends, which comlink's promises never do. */
@@ -137,21 +159,41 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
 
   private crash(cause: Error): void {
     if (this.failure !== undefined) return;
+    const { onRestart, loss = "" } = this.settings;
+    const now = performance.now();
+    const isStarting = this.backlog !== undefined;
+    this.restartTimes = [...this.restartTimes.filter((time) => now - time < 60_000), now];
+    const restarts = onRestart && !isStarting && this.restartTimes.length <= RESTARTS_PER_MINUTE;
+    const next = restarts ? "Skein starts it again." : "Open a new one to go on.";
     const error = new SkeinError(
       "worker-crashed",
       `The ${this.name} worker crashed: ${cause.message.replace(/\.$/, "")}.`,
-      "Reload the page to start it again; the error's cause has the stack.",
+      `${onRestart && !restarts ? "It keeps crashing, so what it served is closed." : loss} ${next}`.trim(),
       { cause },
     );
     this.end(error);
-    if (this.isRunning) this.settings.onCrash?.(error);
+    if (isStarting) return;
+    if (restarts) this.launch().catch((failure) => failure.code === "disposed" || this.announce(failure));
+    this.announce(error, restarts ? onRestart : undefined);
+  }
+
+  private announce(error: SkeinError, hear = this.settings.onCrash): void {
+    const { runtime } = this.settings;
+    const topic = `${this.name} worker`;
+    hear?.(error);
+    // The same crash again is news.
+    runtime?.withdraw(topic);
+    runtime?.report(error, topic);
   }
 
   private end(error: SkeinError): void {
     if (this.failure !== undefined) return;
     this.failure = error;
+    endings.add(error);
     this.worker.onmessage = this.worker.onerror = null;
     this.worker.terminate();
+    this.stopMetering?.();
+    this.stopMetering = undefined;
     dismissThread(this);
     for (const reject of this.pending) reject(error);
     this.pending.clear();

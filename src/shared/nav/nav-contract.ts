@@ -82,8 +82,16 @@ export interface TeamBuffers {
   steering?: Steering;
 }
 
+/** All that a new worker needs to have a mesh as an earlier one had it. */
+export interface SavedMesh {
+  mesh: number;
+  bytes: Uint8Array;
+  name: string;
+  routes: { isEnabled: boolean[]; revision: number; lastOpening: number };
+}
+
 export interface NavApi {
-  open(settings: NavSettings): void;
+  open(settings: NavSettings, meshes?: SavedMesh[]): void;
   /** Comes before `addCrowd` or `addCharacter`. */
   share(team: number, buffers: TeamBuffers): void;
   control(method: keyof NavControl, parameters: unknown[]): unknown;

@@ -43,7 +43,7 @@ export const AGENT_STATES = ["idle", "planning", "walking", "crossing", "arrived
 /** What an agent is doing. It is `crossing` on an off-mesh link. */
 export type AgentState = (typeof AGENT_STATES)[number];
 
-export const FAILURES = ["unreachable", "off-mesh", "goal-off-mesh", "blocked"] as const;
+export const FAILURES = ["unreachable", "off-mesh", "goal-off-mesh", "blocked", "crashed"] as const;
 /** Why an agent gave up its goal. */
 export type AgentFailure = (typeof FAILURES)[number];
 

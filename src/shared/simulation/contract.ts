@@ -1,6 +1,7 @@
 // What the page and a running simulation say to each other, in a worker or on the page's own thread.
 
 import type { ChannelBuffer } from "../channel/header.ts";
+import type { SeatClaim } from "../lockstep/messages.ts";
 import type { PhysicsLines } from "../physics/contract.ts";
 import type { PhysicsPort } from "../physics/remote/messages.ts";
 import type { PackedError } from "../worker-contract.ts";
@@ -17,8 +18,8 @@ export interface CommonSettings {
 export type SimulationSettings = CommonSettings &
   (
     | { mode: "solo"; seed: number; record: boolean }
-    /** The port's other end is in the net worker. */
-    | { mode: "relay"; room: string; port: PhysicsPort; record: boolean }
+    /** The port's other end is in the net worker. `seat` is that of a dead worker that this one replaces. */
+    | { mode: "relay"; room: string; port: PhysicsPort; record: boolean; seat?: SeatClaim }
     | { mode: "replay"; bytes: Uint8Array }
   );
 
@@ -71,6 +72,8 @@ export type QueryName = "raycast" | "raycastMany" | "cast" | "overlap";
 
 export interface SimulationApi {
   open(settings: SimulationSettings): void;
+  /** Takes the port of a net worker that replaces a dead one. */
+  relink(port: PhysicsPort): void;
   query(name: QueryName, parameters: unknown[]): unknown;
   state(): unknown;
   setDebug(enabled: boolean): void;
@@ -91,6 +94,7 @@ export type SimulationNotice =
   | { type: "status"; status: SimulationStatus | ReplayStatus }
   | { type: "mismatch"; mismatch: Mismatch }
   | { type: "error"; error: PackedError }
+  | { type: "seat"; seat: SeatClaim }
   | { type: "news" };
 
 /** A simulation that steps on the page's own thread. `localSimulation` makes one. */

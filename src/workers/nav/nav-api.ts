@@ -1,4 +1,10 @@
-import type { NavApi, NavNotice, NavSettings, TeamBuffers } from "../../shared/nav/nav-contract.ts";
+import type {
+  NavApi,
+  NavNotice,
+  NavSettings,
+  SavedMesh,
+  TeamBuffers,
+} from "../../shared/nav/nav-contract.ts";
 import type { WorkerContext } from "../serve.ts";
 import { loadDetour } from "./core/detour.ts";
 import { NavCore } from "./core/nav-core.ts";
@@ -20,9 +26,10 @@ export async function createNavApi(context: WorkerContext<NavNotice>): Promise<R
   let core: NavCore;
   let hurry: () => void;
 
-  function open(settings: NavSettings): void {
+  function open(settings: NavSettings, meshes: SavedMesh[] = []): void {
     host ??= new SharedMemoryHost(settings, context.now, context.notify);
     core = new NavCore(detour, host, settings.stepSeconds);
+    core.restoreMeshes(meshes);
     hurry = runTurns(core, host, context);
   }
 

@@ -24,11 +24,16 @@ serveWorker<RelayNetApi & { snapshot(): Start; resume(...start: Start): void }, 
       notify: context.notify,
     });
     client.link = linksSoFar ?? 0;
-    port.addEventListener("message", ({ data }: { data: LinkOrder }) => client.obey(data));
+    const own = client;
+    port.addEventListener("message", ({ data }: { data: LinkOrder }) => own.obey(data));
   }
 
   return {
-    open,
+    // A second call is for a simulation that replaces a dead one.
+    open(settings, port) {
+      client?.obey({ close: true });
+      open(settings, port);
+    },
     resume: open,
     stats: () => client.stats(),
     // A stream cannot be picked up halfway, so it takes a new link. The peer keeps its seat.

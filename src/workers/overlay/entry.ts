@@ -52,7 +52,10 @@ serveWorker<OverlayApi<OffscreenCanvas>>((context) => {
       zones[zone] = { count: 0, clusters: [], ...zones[zone], ...description };
       nextCount = 0;
     },
-    attach: (zone, buffer) => tables[zone]!.attach(buffer),
+    attach(zone, buffer) {
+      if (buffer.role === "header") tables[zone] = new PoseTable();
+      tables[zone]!.attach(buffer);
+    },
     nearest: (point) => nearestEntity(tables, point),
   };
 });

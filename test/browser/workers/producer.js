@@ -15,5 +15,6 @@ serveChannel(({ writer, every }) => {
         if (step === steps) stop();
       });
     },
+    hang: () => new Promise(() => {}),
   };
 });

@@ -1,6 +1,6 @@
 // The nav worker, less its host. It works in short turns, so that requests and steps never wait for long.
 
-import type { NavControl, TeamSettings } from "../../../shared/nav/nav-contract.ts";
+import type { NavControl, SavedMesh, TeamSettings } from "../../../shared/nav/nav-contract.ts";
 import type { NavRequest } from "../../../shared/nav/nav-records.ts";
 import { Span } from "../../../shared/trace/tracer.ts";
 import { Character } from "./character.ts";
@@ -79,11 +79,15 @@ export class NavCore {
     };
   }
 
-  restore({ levels, teams, queries, nextStep }: Saved<NavCore>): void {
+  restoreMeshes(levels: SavedMesh[]): void {
     for (const { mesh, bytes, name, routes } of levels) {
       this.control.load(mesh, bytes, name);
       this.levels.get(mesh)!.routes.restore(routes);
     }
+  }
+
+  restore({ levels, teams, queries, nextStep }: Saved<NavCore>): void {
+    this.restoreMeshes(levels);
     for (const saved of teams) {
       const context = this.contextFor(saved.settings);
       if ("walkers" in saved) this.enlist(new Crowd(context, saved.settings)).restore(saved);

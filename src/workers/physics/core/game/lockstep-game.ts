@@ -7,6 +7,7 @@ import {
   LOCKSTEP_VERSION,
   type PeerMessage,
   type RelayMessage,
+  type SeatClaim,
 } from "../../../../shared/lockstep/messages.ts";
 import { SimulationBoard, type SimulationStatus } from "../../../../shared/simulation/contract.ts";
 import {
@@ -35,7 +36,6 @@ type Message<Type> = RelayMessage & { type: Type };
 /** One peer of a game. It plays the relay's turns, and gives and takes snapshots. */
 export class LockstepGame extends LiveGame {
   private link: number | null = null;
-  private seat: Message<"welcome"> | undefined;
   private isSeated = false;
   private isRefused = false;
   private hasHeardNonsense = false;
@@ -53,7 +53,8 @@ export class LockstepGame extends LiveGame {
     stage: Stage,
     private readonly room: string,
     record: boolean,
-    private readonly order: (order: LinkOrder) => void,
+    private order: (order: LinkOrder) => void,
+    private seat?: SeatClaim,
   ) {
     super(stage, record);
   }
@@ -103,6 +104,13 @@ export class LockstepGame extends LiveGame {
     // A hidden page's timers are slowed to one a second, but its messages are not.
     this.play();
     this.tellStatus();
+  }
+
+  /** The net worker has been replaced. The peer keeps its game and its seat, as after any lost link. */
+  relink(order: (order: LinkOrder) => void): void {
+    this.order = order;
+    if (this.isRefused) order({ close: true });
+    else this.hear({ link: null });
   }
 
   close(): void {
@@ -156,7 +164,8 @@ export class LockstepGame extends LiveGame {
 
   private sitDown(welcome: Message<"welcome">): void {
     if (this.isSeated) this.tell({ type: "restarted" });
-    this.seat = welcome;
+    this.seat = { player: welcome.player, key: welcome.key };
+    this.stage.notify({ type: "seat", seat: this.seat });
     this.isSeated = true;
     this.pacer = new Pacer(welcome.turnMs);
     this.sentAt = [];

@@ -1,6 +1,6 @@
 import type { Clock } from "../../../../shared/clock.ts";
 import { SkeinError } from "../../../../shared/errors.ts";
-import type { LinkEvent } from "../../../../shared/lockstep/messages.ts";
+import type { LinkEvent, LinkOrder } from "../../../../shared/lockstep/messages.ts";
 import type { PhysicsEngine } from "../../../../shared/physics/engine.ts";
 import type { PhysicsPort } from "../../../../shared/physics/remote/messages.ts";
 import type {
@@ -72,6 +72,11 @@ export function simulationServer(
       driver = game;
       game.load(saved as never);
     },
+    relink(port) {
+      // A capture in mid-run resumes with these settings.
+      Object.assign(stage.settings, { port });
+      able("relink").relink(linkTo(host.adopt(port), () => able("relink")));
+    },
     query: (name, parameters) => (stage.game.world[name] as (...given: unknown[]) => unknown)(...parameters),
     state: () => stage.game.state,
     setDebug: (enabled) => stage.setDebug(enabled),
@@ -92,10 +97,20 @@ export function simulationServer(
 
 function liveGame(stage: Stage, settings: LiveSettings, host: SimulationHost): SoloGame | LockstepGame {
   if (settings.mode === "solo") return new SoloGame(stage, settings.record);
-  const { room, record } = settings;
-  const port = host.adopt(settings.port);
-  const game = new LockstepGame(stage, room, record, (order) => port.postMessage(order, []));
-  port.addEventListener("message", ({ data }: { data: LinkEvent }) => game.hear(data));
-  port.start?.();
+  const { room, record, port, seat } = settings;
+  const game: LockstepGame = new LockstepGame(
+    stage,
+    room,
+    record,
+    linkTo(host.adopt(port), () => game),
+    seat,
+  );
   return game;
+}
+
+/** Has the game hear what comes through `port`, and returns its way to answer. */
+function linkTo(port: PhysicsPort, game: () => LockstepGame): (order: LinkOrder) => void {
+  port.addEventListener("message", ({ data }: { data: LinkEvent }) => game().hear(data));
+  port.start?.();
+  return (order) => port.postMessage(order, []);
 }
