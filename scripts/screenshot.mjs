@@ -1,25 +1,68 @@
-// Takes the README's picture of the swarm: node scripts/screenshot.mjs [FILE] [QUERY]. Run it on a GPU.
+// Takes the pictures of the README and the gallery, in docs/images. Run it on a GPU, after a build.
+//   node scripts/screenshot.mjs [--outdir FOLDER] [EXAMPLE...]
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { parseArgs } from "node:util";
 import { importSource } from "./import-source.mjs";
+import { serveExamples } from "./serve-examples.mjs";
 
-const [path = "docs/images/swarm.jpg", query = "?quality=full"] = process.argv.slice(2);
+const VIEWPORT = { width: 1440, height: 720 };
+
+const afterSeconds = (page, seconds) =>
+  page.waitForFunction((time) => performance.now() > time, 1000 * seconds);
+
+/** Each example's query, and how it comes to a moment worth showing. */
+const SHOTS = {
+  // By then the schools have formed.
+  swarm: { stage: (page) => afterSeconds(page, 8) },
+  starter: { stage: (page) => afterSeconds(page, 8) },
+  town: { stage: (page) => afterSeconds(page, 10) },
+  stream: {
+    async stage(page) {
+      await afterSeconds(page, 4);
+      await page.keyboard.press("Enter");
+      await page.waitForTimeout(1200);
+    },
+  },
+  tabletop: {
+    async stage(page) {
+      await page.waitForFunction(() => table.status.state === "playing");
+      for (let toss = 0; toss < 6; toss++) await page.keyboard.press("t", { delay: 250 });
+    },
+  },
+  arpg: {
+    query: { wave: 3 },
+    async stage(page) {
+      await page.evaluate(() => {
+        game.hero.hurt = () => {};
+        game.hero.walkTo({ ...game.hero.actor.position, z: game.hero.actor.position.z - 2 });
+      });
+      await page.waitForFunction(() => game.horde.ghouls.size > 300);
+      await page.waitForTimeout(6000);
+      await page.keyboard.press("e", { delay: 350 });
+    },
+  },
+};
+
+const options = { outdir: { type: "string", default: "docs/images" } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const { launchBrowser } = await importSource("src/cli/browser/launch.ts");
-const flags = ["--no-open", "--port", "0", "--entities", "2700", "--json"];
-const dev = spawn(process.execPath, ["dist/cli.js", "dev", ...flags], {
-  stdio: ["ignore", "pipe", "inherit"],
-});
-const browser = await launchBrowser();
+const examples = await serveExamples("--entities", "2700");
+let browser;
 try {
+  browser = await launchBrowser();
   // On some hosts the GPU process restarts at its first use.
   await (await browser.newPage()).evaluate(() => void document.createElement("canvas").getContext("webgl2"));
-  const page = await browser.newPage({ viewport: { width: 1600, height: 800 } });
-  await page.goto(JSON.parse(await once(dev.stdout, "data")).url + query);
-  // By then the schools have formed.
-  await page.waitForFunction(() => globalThis.zone?.count > 0 && performance.now() > 8000);
-  await page.screenshot({ path, quality: 88 });
+  for (const name of positionals.length > 0 ? positionals : Object.keys(SHOTS)) {
+    const page = await browser.newPage({ viewport: VIEWPORT });
+    page.setDefaultTimeout(120_000);
+    await page.goto(await examples.addressOf(name, { quality: "full", ...SHOTS[name].query }));
+    await page.addStyleTag({ content: "#gallery { display: none } canvas { outline: none !important }" });
+    if (name !== "starter") await page.waitForFunction(() => globalThis.runtime);
+    await SHOTS[name].stage(page);
+    await page.screenshot({ path: `${values.outdir}/${name}.jpg`, quality: 86 });
+    await page.close();
+  }
 } finally {
-  await browser.close();
-  dev.kill();
+  await browser?.close();
+  examples.close();
 }

@@ -7,4 +7,4 @@ installAndBuild();
 // A page's folder may hold a server of its own, as examples/stream does. It ends with the page's.
 const server = resolve(process.argv[2] ?? "examples/swarm", "server.mjs");
 if (existsSync(server)) await import(pathToFileURL(server));
-await handOver("dist/cli.js", ["dev", ...process.argv.slice(2)]);
+await handOver("dist/cli.js", ["dev", "--gallery", ...process.argv.slice(2)]);

@@ -1,12 +1,13 @@
 import type { Runtime } from "skein3d";
 import { MathUtils, PerspectiveCamera, Vector3 } from "three/webgpu";
+import { zoomAxis } from "../shared/keys.ts";
 
 /** How far east of south the camera stands. */
 export const YAW = 0.55;
 const BACK = new Vector3().setFromSphericalCoords(1, 0.76, YAW);
 const DISTANCE = { least: 9, usual: 23, most: 32 };
 
-/** Looks down on the hero from the south-east. The wheel brings it closer. */
+/** Looks down on the hero from the south-east. The wheel, or the plus key, brings it closer. */
 export class Camera {
   private target = new Vector3();
   private readonly focus = new Vector3();
@@ -20,6 +21,7 @@ export class Camera {
     runtime.camera = camera;
     runtime.canvas.addEventListener("wheel", ({ deltaY }) => this.zoom(1.001 ** deltaY), { passive: true });
     runtime.on("frame", ({ time, delta }) => {
+      this.zoom(0.5 ** (zoomAxis() * delta));
       this.focus.lerp(this.target, Math.min(1, 6 * delta)).setY(1);
       this.tremor = MathUtils.damp(this.tremor, 0, 9, delta);
       camera.position.copy(this.focus).addScaledVector(BACK, this.distance);

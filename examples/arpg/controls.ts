@@ -1,4 +1,6 @@
 import { Object3D, Plane, Vector2, Vector3 } from "three/webgpu";
+import { axis, onKeys } from "../shared/keys.ts";
+import { byId } from "../shared/text.ts";
 import { Ring } from "./art/glows.ts";
 import { YAW } from "./camera.ts";
 import type { Combat, Skill } from "./combat.ts";
@@ -7,21 +9,13 @@ import { toggleSound } from "./sound.ts";
 import type { World } from "./world.ts";
 
 const FLOOR = new Plane(new Vector3(0, 1, 0), 0);
-/** Across and down the screen. */
-const WAYS: Record<string, [number, number]> = {
-  KeyW: [0, -1],
-  KeyA: [-1, 0],
-  KeyS: [0, 1],
-  KeyD: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowLeft: [-1, 0],
-  ArrowDown: [0, 1],
-  ArrowRight: [1, 0],
-};
 
 export function addControls(world: World, hero: Hero, combat: Combat): void {
   addPointer(world, hero, combat);
   addKeys(hero, combat);
+  byId("mute").onclick = () => {
+    byId("mute").ariaPressed = `${toggleSound()}`;
+  };
   for (const button of document.querySelectorAll<HTMLElement>("[data-skill]")) {
     // Not a click, which a second finger does not make.
     button.onpointerdown = button.onclick = () => combat.use(button.dataset.skill as Skill);
@@ -68,28 +62,20 @@ function addPointer({ runtime, mesh, clock }: World, hero: Hero, combat: Combat)
 }
 
 function addKeys(hero: Hero, combat: Combat): void {
-  const held = new Set<string>();
-  const actions: Record<string, () => void> = {
+  onKeys({
     Space: () => hero.jump(),
     KeyQ: () => combat.use("sunburst"),
     KeyE: () => combat.use("whirlwind"),
-    KeyM: toggleSound,
-  };
-  function run(): void {
-    const way = new Vector3();
-    for (const code of held) way.add({ x: WAYS[code]![0], y: 0, z: WAYS[code]![1] });
-    hero.run(way.applyAxisAngle(Object3D.DEFAULT_UP, YAW).setLength(RUN_SPEED));
-  }
+    KeyM: () => byId("mute").click(),
+  });
 
-  addEventListener("keydown", ({ code, repeat, ctrlKey, metaKey }) => {
-    if (repeat || ctrlKey || metaKey) return;
-    actions[code]?.();
-    if (code in WAYS && held.add(code)) run();
-  });
-  addEventListener("keyup", ({ code }) => held.delete(code) && run());
-  addEventListener("blur", () => {
-    if (held.size === 0) return;
-    held.clear();
-    run();
-  });
+  let last = new Vector3();
+  function steer(): void {
+    const across = axis("KeyA", "KeyD") || axis("ArrowLeft", "ArrowRight");
+    const way = new Vector3(across, 0, axis("KeyW", "KeyS") || axis("ArrowUp", "ArrowDown"));
+    if (!way.equals(last))
+      hero.run(way.clone().applyAxisAngle(Object3D.DEFAULT_UP, YAW).setLength(RUN_SPEED));
+    last = way;
+  }
+  for (const type of ["keydown", "keyup", "blur"]) addEventListener(type, steer);
 }

@@ -2,17 +2,12 @@
 
 import type { Runtime } from "skein3d";
 import { Vector2, type Vector3 } from "three/webgpu";
-
-const byId = (id: string) => document.getElementById(id)!;
-
-function write(id: string, text: string): void {
-  if (byId(id).textContent !== text) byId(id).textContent = text;
-}
+import { byId, frameFigures, show } from "../shared/text.ts";
 
 export function showHealth(share: number): void {
   byId("health").style.setProperty("--share", `${share}`);
   byId("health").ariaValueNow = `${Math.ceil(100 * share)}`;
-  write("health-left", byId("health").ariaValueNow!);
+  show("health-left", byId("health").ariaValueNow!);
 }
 
 export function flashHurt(): void {
@@ -25,28 +20,28 @@ export function showCooldown(skill: string, seconds: number): void {
 
 /** `share` is how much of a wave is left. */
 export function showGoal(text: string, share = 0): void {
-  write("goal", text);
+  show("goal", text);
   byId("wave").style.setProperty("--share", `${share}`);
   byId("wave").hidden = share === 0;
 }
 
 export function showScore(slain: number, braziers: number): void {
-  write("slain", slain.toLocaleString("en"));
+  show("slain", slain.toLocaleString("en"));
   for (const [index, mark] of [...byId("braziers").children].entries())
     mark.classList.toggle("lit", index < braziers);
 }
 
 export function announce(text: string): void {
-  write("banner", text);
+  show("banner", text);
   byId("banner").animate({ opacity: [0, 1, 1, 1, 0], scale: [0.92, 1.04] }, 3200);
 }
 
 /** Resolves when the player takes the offer. */
 export function showEnding(title: string, story: string, offer: string): Promise<void> {
-  const dialog = byId("ending") as HTMLDialogElement;
-  write("ending-title", title);
-  write("ending-story", story);
-  write("again", offer);
+  const dialog = byId<HTMLDialogElement>("ending");
+  show("ending-title", title);
+  show("ending-story", story);
+  show("again", offer);
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(), { once: true }));
 }
@@ -67,11 +62,7 @@ export function addCompass(runtime: Runtime, target: Vector3): void {
 
 export function addFigures(runtime: Runtime, countGhouls: () => number): void {
   setInterval(() => {
-    const { fps, mainThreadMs } = runtime.stats();
-    const backend = runtime.backend === "webgpu" ? "WebGPU" : "WebGL 2";
-    write(
-      "figures",
-      `${countGhouls()} ghouls · ${Math.round(fps)} fps · main ${mainThreadMs.mean.toFixed(1)} ms · ${backend}`,
-    );
+    const { drawing, main } = frameFigures(runtime);
+    show("figures", `${countGhouls()} ghouls · ${drawing}\nMain thread: ${main}`);
   }, 500);
 }

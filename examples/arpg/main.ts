@@ -1,5 +1,6 @@
 import { createRuntime } from "skein3d";
 import { MathUtils } from "three/webgpu";
+import { expose, pageOptions, query } from "../shared/page.ts";
 import { Camera } from "./camera.ts";
 import { Combat } from "./combat.ts";
 import { addControls } from "./controls.ts";
@@ -12,21 +13,15 @@ import { Mechanisms } from "./mechanisms.ts";
 import { Quest } from "./quest.ts";
 import { Scenery } from "./scenery.ts";
 import { openWorld } from "./world.ts";
+import "./style.css";
 
 // ?horde=N sets how many ghouls stand at once in the last wave, and ?wave=1, 2 or 3 starts at that one's brazier.
-// ?backend=webgl2 tries the fallback. ?quality=low drops shadows, bloom and antialiasing, and ?quality=full keeps
-// all detail on a slow GPU. ?profile shows what each thread is doing.
-const query = new URLSearchParams(location.search);
+// ?quality=low drops shadows, bloom and antialiasing.
 const whole = (name: string, usual: number, most: number) =>
   MathUtils.clamp(Math.round(Number(query.get(name))) || usual, Math.min(1, usual), most);
 const hasEffects = query.get("quality") !== "low";
 
-const runtime = await createRuntime({
-  canvas: document.querySelector("canvas")!,
-  backend: query.get("backend") === "webgl2" ? "webgl2" : "auto",
-  frameBudgetMs: query.get("quality") === "full" ? false : undefined,
-  antialias: hasEffects,
-});
+const runtime = await createRuntime({ ...pageOptions, antialias: hasEffects });
 const world = await openWorld(runtime);
 const camera = new Camera(runtime);
 const scenery = new Scenery(runtime, hasEffects);
@@ -43,10 +38,4 @@ hud.addFigures(runtime, () => horde.ghouls.size);
 quest.start(whole("wave", 0, 3));
 runtime.start();
 hud.announce("The Sunken Crypt");
-if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtime);
-
-// For the browser's console.
-Object.assign(globalThis, {
-  runtime,
-  game: { ...world, camera, mechanisms, hero, guard, horde, combat, quest },
-});
+await expose(runtime, { game: { ...world, camera, mechanisms, hero, guard, horde, combat, quest } });

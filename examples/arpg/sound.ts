@@ -18,8 +18,10 @@ let noise: AudioBuffer;
 let isMuted = false;
 const lastPlayed = new Map<string, number>();
 
-export function toggleSound(): void {
+/** Returns whether it is now muted. */
+export function toggleSound(): boolean {
   isMuted = !isMuted;
+  return isMuted;
 }
 
 export function play(name: keyof typeof SOUNDS): void {

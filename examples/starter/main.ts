@@ -26,6 +26,10 @@ zone.draw("player", {
 
 const controls = new OrbitControls(runtime.camera, canvas);
 controls.listenToKeyEvents(window);
+addEventListener("keydown", ({ key }) => {
+  if (key === "+" || key === "=") controls.dollyIn(0.9);
+  if (key === "-") controls.dollyOut(0.9);
+});
 controls.autoRotate = true;
 controls.autoRotateSpeed = 0.4;
 runtime.on("frame", ({ delta }) => controls.update(delta));

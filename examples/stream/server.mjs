@@ -1,16 +1,19 @@
-// The streamer, which holds the whole scene. `npm start -- examples/stream` runs it beside the page.
+// The streamer, which holds the whole scene. `npm start` runs it beside the page.
 
 import { startStreamer } from "skein3d/stream/server";
 import { importSource } from "../../scripts/import-source.mjs";
 
 const { Pond, Visitor } = await importSource("examples/stream/world/index.ts");
 
-const streamer = await startStreamer({ port: Number(process.env.STREAM_PORT ?? 17700) }).catch((error) => {
-  console.error(
-    `error: ${error.problem} Stop what has it, or set STREAM_PORT and open the page with ?port=.`,
-  );
-  process.exit(2);
+const port = Number(process.env.STREAM_PORT ?? 17700);
+const streamer = await startStreamer({ port }).catch((error) => {
+  if (error.code !== "port-in-use") throw error;
+  console.error(`${error.problem} The gallery's link leads to this streamer; or give the page its ?port=.`);
+  return startStreamer({ port: 0 });
 });
+/** The gallery adds this to the page's address. */
+export const query = `port=${new URL(streamer.url).port}`;
+
 const pond = new Pond();
 const visitors = new Map();
 

@@ -2,27 +2,24 @@ import type { Runtime } from "skein3d";
 import type { Zone } from "skein3d/net";
 import { createOperatorView } from "skein3d/operator";
 import type { Xr } from "skein3d/xr";
-import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { PerspectiveCamera } from "three/webgpu";
+import { onKeys } from "../shared/keys.ts";
+import { addOrbit } from "../shared/orbit.ts";
+import { byId } from "../shared/text.ts";
 import { Controls } from "./controls.ts";
 import { swim } from "./swimmer.ts";
-
-const byId = (id: string) => document.getElementById(id)!;
 
 /** Three ways to be in the sea: a diver who drifts round the swarm, a swimmer, and the operator. */
 export function addCameras(runtime: Runtime, zone: Zone, xr: Xr): void {
   const diver = new PerspectiveCamera(52, 1, 0.2, 900);
   diver.position.set(24, 7, 27);
-  runtime.camera = diver;
-
-  const orbit = Object.assign(new OrbitControls(diver, runtime.canvas), {
-    enableDamping: true,
+  const orbit = addOrbit(runtime, diver, {
+    narrowestAspect: 0.65,
     autoRotateSpeed: 0.35,
     maxDistance: 260,
     maxPolarAngle: 1.62,
   });
   orbit.target.set(0, 7, 0);
-  runtime.on("frame", ({ delta }) => orbit.enabled && orbit.update(delta));
   const controls = new Controls();
 
   /** Each starts its mode, and returns a function that ends it. */
@@ -48,7 +45,9 @@ export function addCameras(runtime: Runtime, zone: Zone, xr: Xr): void {
     mode = mode === chosen ? "dive" : chosen;
     endMode = modes[mode]();
     orbit.enabled = mode !== "operator";
-    for (const name in modes) byId(`${name}-help`).hidden = name !== mode;
+    orbit.enablePan = mode === "dive";
+    for (const help of document.querySelectorAll<HTMLElement>("[data-mode]"))
+      help.hidden = help.dataset.mode !== mode;
     for (const name of ["swim", "operator"]) byId(name).ariaPressed = `${name === mode}`;
     byId("touch").hidden = mode !== "swim";
   }
@@ -58,9 +57,5 @@ export function addCameras(runtime: Runtime, zone: Zone, xr: Xr): void {
   // VR brings its own camera and its own player.
   xr.on("state", (state) => state === "switching" && mode !== "dive" && toggle("dive"));
   addEventListener("gamepadconnected", () => mode === "dive" && toggle("swim"));
-  addEventListener("keydown", ({ code, repeat, ctrlKey, metaKey }) => {
-    if (repeat || ctrlKey || metaKey) return;
-    if (code === "KeyO") toggle("operator");
-    else if (code === "KeyP") toggle("swim");
-  });
+  onKeys({ KeyO: () => toggle("operator"), KeyP: () => toggle("swim") });
 }

@@ -1,31 +1,29 @@
 import { Vector3 } from "three/webgpu";
+import { axis } from "../shared/keys.ts";
 
 const DEAD_ZONE = 0.15;
 const [LEFT_TRIGGER, RIGHT_TRIGGER] = [6, 7];
 
 /** Keyboard, gamepad and touch, as one wish: x is right, y is up and -z is ahead. */
 export class Controls {
-  private readonly held = new Set<string>();
   private readonly stick = new Vector3();
+  private lift = 0;
   private hasGamepad = false;
 
   constructor() {
-    addEventListener("keydown", ({ code, ctrlKey, metaKey }) => ctrlKey || metaKey || this.held.add(code));
-    addEventListener("keyup", ({ code }) => this.held.delete(code));
-    addEventListener("blur", () => this.held.clear());
     addEventListener("gamepadconnected", () => {
       this.hasGamepad = true;
     });
-    this.addButton("#rise", "KeyE");
-    this.addButton("#sink", "KeyQ");
+    this.addButton("#rise", 1);
+    this.addButton("#sink", -1);
     this.addStick(document.querySelector("#stick")!);
   }
 
   read(out: Vector3): Vector3 {
     out.copy(this.stick);
-    out.x += this.key("KeyD", "ArrowRight") - this.key("KeyA", "ArrowLeft");
-    out.y += this.key("KeyE", "PageUp") - this.key("KeyQ", "PageDown");
-    out.z += this.key("KeyS", "ArrowDown") - this.key("KeyW", "ArrowUp");
+    out.x += axis("KeyA", "KeyD");
+    out.y += axis("KeyQ", "KeyE") + this.lift;
+    out.z += axis("KeyW", "KeyS");
     const pad = this.hasGamepad ? navigator.getGamepads().find(Boolean) : undefined;
     if (pad) {
       out.x += pastDeadZone(pad.axes[0]);
@@ -36,14 +34,10 @@ export class Controls {
     return out.clampLength(0, 1);
   }
 
-  private key(code: string, other: string): number {
-    return this.held.has(code) || this.held.has(other) ? 1 : 0;
-  }
-
-  private addButton(selector: string, code: string): void {
+  private addButton(selector: string, lift: number): void {
     const button = document.querySelector<HTMLElement>(selector)!;
-    button.onpointerdown = () => this.held.add(code);
-    button.onpointerup = button.onpointerleave = () => this.held.delete(code);
+    button.onpointerdown = () => (this.lift = lift);
+    button.onpointerup = button.onpointerleave = () => (this.lift = 0);
   }
 
   private addStick(pad: HTMLElement): void {

@@ -1,16 +1,13 @@
 import type { Runtime } from "skein3d";
 import type { Zone, ZoneStatus } from "skein3d/net";
+import { byId, frameFigures, show, showFigures, showStatus, TRANSPORT_NAMES, whole } from "../shared/text.ts";
 
 const COUNTS = [100, 300, 900, 1800, 3000, 6000, 12_000, 25_000, 50_000, 100_000, 200_000, 400_000];
 const REFRESH_MS = 500;
-const TRANSPORT_NAMES = { webtransport: "WebTransport", websocket: "WebSocket" };
-
-const byId = <Type extends HTMLElement>(id: string) => document.getElementById(id) as Type;
-const format = (number: number) => Math.round(number).toLocaleString("en");
 
 export function addPanel(runtime: Runtime, zone: Zone): void {
-  showStatus(zone.status);
-  zone.on("status", showStatus);
+  showLink(zone.status);
+  zone.on("status", showLink);
 
   const slider = byId<HTMLInputElement>("count");
   let isSliding = false;
@@ -30,12 +27,13 @@ export function addPanel(runtime: Runtime, zone: Zone): void {
     if (zone.status.state === "closed") return clearInterval(timer);
     const { records, bytes } = await zone.stats();
     const seconds = (performance.now() - last.at) / 1000;
-    const { fps, mainThreadMs, threads } = runtime.stats();
-    byId("figures").textContent =
-      `${format(fps)} fps on ${runtime.backend === "webgpu" ? "WebGPU" : "WebGL 2"}, ${mainThreadMs.mean.toFixed(1)} ms of main
-${format((records - last.records) / seconds)} updates/s, ${format((bytes - last.bytes) / seconds / 1e3)} kB/s`;
+    showFigures({
+      ...frameFigures(runtime),
+      updates: `${whole((records - last.records) / seconds)} a second`,
+      bytes: `${whole((bytes - last.bytes) / seconds / 1e3)} kB/s`,
+    });
     last = { at: performance.now(), records, bytes };
-    byId("threads").replaceChildren(...threads.map(threadRow));
+    byId("threads").replaceChildren(...runtime.stats().threads.map(threadRow));
     if (!isSliding) showCount(zone.count);
     if (document.activeElement !== slider)
       slider.valueAsNumber = COUNTS.findLastIndex((count) => count <= zone.count);
@@ -43,13 +41,12 @@ ${format((records - last.records) / seconds)} updates/s, ${format((bytes - last.
 }
 
 function showCount(count: number): void {
-  byId("count-shown").textContent = format(count);
-  byId("count").ariaValueText = format(count);
+  show("count-shown", whole(count));
+  byId("count").ariaValueText = whole(count);
 }
 
-function showStatus({ state, transport }: ZoneStatus): void {
-  byId("status").dataset.state = state;
-  byId("status").textContent = transport === null ? state : TRANSPORT_NAMES[transport];
+function showLink({ state, transport }: ZoneStatus): void {
+  showStatus(state, transport === null ? state : TRANSPORT_NAMES[transport]);
 }
 
 function threadRow({ name, busyPercent }: { name: string; busyPercent: number }): HTMLElement {
@@ -58,6 +55,6 @@ function threadRow({ name, busyPercent }: { name: string; busyPercent: number })
   const bar = row.insertCell().appendChild(document.createElement("div"));
   bar.className = "bar";
   bar.style.setProperty("--busy", `${Math.max(1.5, busyPercent)}%`);
-  row.insertCell().textContent = `${busyPercent.toFixed(1)}% busy`;
+  row.insertCell().textContent = `${busyPercent.toFixed(1)}%`;
   return row;
 }

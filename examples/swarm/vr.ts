@@ -1,14 +1,15 @@
 import type { Runtime } from "skein3d";
 import type { Zone } from "skein3d/net";
 import { createXr, drawHeadsAndHands, type Xr } from "skein3d/xr";
+import { byId } from "../shared/text.ts";
 
 /** In VR a player rides its manta, and the others see its head and hands above it. */
 export function addVr(runtime: Runtime, zone: Zone): Xr {
   drawHeadsAndHands(zone);
   // The manta lands clear of the sand.
   const xr = createXr(runtime, { zone, ground: 0.4 });
-  const help = document.getElementById("vr-help")!;
-  help.before(xr.button);
+  const help = byId("vr-help");
+  document.querySelector("nav")!.append(xr.button);
   xr.on("state", (state) => {
     help.hidden = state !== "presenting";
   });

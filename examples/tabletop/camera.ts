@@ -1,29 +1,20 @@
 import type { Runtime } from "skein3d";
-import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import type { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { PerspectiveCamera } from "three/webgpu";
-
-/** In a window narrower than this shape, the view widens to keep the table in it. */
-const NARROWEST_ASPECT = 1.25;
+import { addOrbit } from "../shared/orbit.ts";
 
 export function addCamera(runtime: Runtime): OrbitControls {
   const camera = new PerspectiveCamera(36, 1, 0.5, 200);
-  camera.position.set(0, 10, 14.6);
-  runtime.camera = camera;
-  const fit = () => {
-    camera.zoom = Math.min(1, camera.aspect / NARROWEST_ASPECT);
-    camera.updateProjectionMatrix();
-  };
-  fit();
-  runtime.on("resize", fit);
-
-  const orbit = Object.assign(new OrbitControls(camera, runtime.canvas), {
-    enableDamping: true,
+  // A tall screen has room for the table as seen from higher up.
+  if (runtime.size.width < runtime.size.height) camera.position.set(0, 14.5, 10);
+  else camera.position.set(0, 10, 14.6);
+  const orbit = addOrbit(runtime, camera, {
+    narrowestAspect: 1.25,
     enablePan: false,
     minDistance: 9,
     maxDistance: 32,
     maxPolarAngle: 1.25,
   });
   orbit.target.set(0, -0.3, 0.5);
-  runtime.on("frame", ({ delta }) => orbit.update(delta));
   return orbit;
 }

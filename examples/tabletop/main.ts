@@ -1,5 +1,6 @@
 import { createRuntime } from "skein3d";
 import { openSimulation } from "skein3d/lockstep";
+import { expose, pageOptions, query } from "../shared/page.ts";
 import { addCamera } from "./camera.ts";
 import { addGrabbing } from "./grabbing.ts";
 import { drawThings } from "./looks.ts";
@@ -11,17 +12,12 @@ import { addRoom } from "./room.ts";
 import type { Move } from "./rules/moves.ts";
 import type { TableState } from "./simulation.ts";
 import { addToolbar } from "./toolbar.ts";
+import "../shared/panel.ts";
+import "./style.css";
 
-// ?room=NAME is a table of your own, and ?physics=page steps it on this thread instead of in a worker.
-// ?backend=webgl2 and ?transport=websocket try the fallbacks. ?quality=full keeps all detail on a slow GPU.
-// ?profile shows what each thread is doing.
-const query = new URLSearchParams(location.search);
-
-const runtime = await createRuntime({
-  canvas: document.querySelector("canvas")!,
-  backend: query.get("backend") === "webgl2" ? "webgl2" : "auto",
-  frameBudgetMs: query.get("quality") === "full" ? false : undefined,
-});
+// ?room=NAME is a table of your own, ?physics=page steps it on this thread instead of in a worker, and
+// ?transport=websocket tries the fallback.
+const runtime = await createRuntime(pageOptions);
 const place = query.get("physics") === "page" ? await inPage() : inWorker;
 const table = await openSimulation<TableState, Move>(runtime, {
   ...place,
@@ -37,7 +33,4 @@ addPanel(table, place);
 addToolbar(table);
 addRecording(table, new ReplayBar(runtime, table, place));
 runtime.start();
-if (query.has("profile")) (await import("skein3d/profiler")).showProfiler(runtime);
-
-// For the browser's console.
-Object.assign(globalThis, { runtime, table });
+await expose(runtime, { table });

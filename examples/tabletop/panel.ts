@@ -1,18 +1,18 @@
 import type { ModulePlace } from "skein3d/lockstep";
-import { byId, show, type Table } from "./page.ts";
+import { byId, show, showStatus, TRANSPORT_NAMES } from "../shared/text.ts";
 import { type Hand, seatOf } from "./rules/hands.ts";
+import type { Table } from "./table.ts";
 
 const REFRESH_MS = 300;
-const TRANSPORT_NAMES = { webtransport: "WebTransport", websocket: "WebSocket" };
 
 export function addPanel(table: Table, place: ModulePlace): void {
   show("place", place.inPage ? "In the page" : "In a worker");
   byId<HTMLAnchorElement>("another-tab").href = location.href;
-  showStatus(table);
-  table.on("status", () => showStatus(table));
+  showChecks(table);
+  table.on("status", () => showChecks(table));
 
   setInterval(async () => {
-    showStatus(table);
+    showChecks(table);
     if (table.status.state !== "playing") return;
     const { hands, things } = await table.state();
     show("things", things.length);
@@ -22,12 +22,11 @@ export function addPanel(table: Table, place: ModulePlace): void {
   }, REFRESH_MS);
 }
 
-function showStatus(table: Table): void {
+function showChecks(table: Table): void {
   const { state, checksAgreed, checksFailed, players } = table.status;
   const { transport, inputDelayMs } = table.stats();
   const isPlaying = state === "playing";
-  byId("status").dataset.state = state;
-  show("status", isPlaying && transport !== null ? TRANSPORT_NAMES[transport] : state.replace("-", " "));
+  showStatus(state, isPlaying && transport !== null ? TRANSPORT_NAMES[transport] : state.replace("-", " "));
   show("agreed", checksAgreed);
   show("failed", checksFailed);
   byId("failed").classList.toggle("bad", checksFailed > 0);

@@ -1,5 +1,6 @@
-import { byId, show, type Table } from "./page.ts";
+import { byId, show } from "../shared/text.ts";
 import type { ReplayBar } from "./replay-bar.ts";
+import type { Table } from "./table.ts";
 
 /** Makes replay files, and hands them, or any that the player opens, to the replay bar. */
 export function addRecording(table: Table, replayBar: ReplayBar): void {

@@ -1,8 +1,9 @@
 import { type Runtime, SkeinError } from "skein3d";
 import { type ModulePlace, openReplay, type Replay } from "skein3d/lockstep";
 import { STEPS_PER_SECOND } from "skein3d/simulation";
+import { byId, show } from "../shared/text.ts";
 import { drawThings } from "./looks.ts";
-import { byId, show, type Table } from "./page.ts";
+import type { Table } from "./table.ts";
 
 const PLAY_LABELS = { playing: "Pause", paused: "Play", ended: "Again" };
 
@@ -46,8 +47,10 @@ export class ReplayBar {
     this.replay?.dispose();
     this.replay = replay;
     this.table.visible = replay === undefined;
+    const hadFocus = document.activeElement?.closest("nav");
     byId("toolbar").hidden = replay !== undefined;
     byId("replay-bar").hidden = replay === undefined;
+    if (hadFocus) byId(replay === undefined ? "toss" : "play").focus();
     this.refresh();
   }
 

@@ -1,13 +1,14 @@
 import type { Runtime } from "skein3d";
 import type { NavMesh } from "skein3d/nav";
+import { createLabels } from "skein3d/scene";
 import * as THREE from "three/webgpu";
+import { onClick } from "../shared/click.ts";
+import { onKeys } from "../shared/keys.ts";
 import { GATE_WIDTH, type Gate, gates } from "./layout.ts";
 import { Shapes } from "./shapes.ts";
 
 const OPEN_ANGLE = 1.52;
 const SWING_SPEED = 5;
-/** A press that moves further than this, in pixels, is a drag of the camera. */
-const CLICK_SLACK = 5;
 const [OPEN, SHUT] = [0x3ddc6e, 0xff3b30];
 
 /** The mesh knows whether a gate is open. The doors and their marker only follow it. */
@@ -24,18 +25,17 @@ export function addGates(runtime: Runtime, mesh: NavMesh): void {
     return raycaster.intersectObjects(targets)[0]?.object.name;
   };
 
-  let press = { x: 0, y: 0 };
-  canvas.addEventListener("pointerdown", ({ x, y }) => {
-    press = { x, y };
-  });
+  const swing = (name: string | undefined) => name && mesh.setRouteEnabled(name, !mesh.isRouteEnabled(name));
   canvas.addEventListener("pointermove", (event) => {
     canvas.style.cursor = gateAt(event) ? "pointer" : "";
   });
-  canvas.addEventListener("click", (event) => {
-    const name = gateAt(event);
-    if (name && Math.hypot(event.x - press.x, event.y - press.y) <= CLICK_SLACK)
-      mesh.setRouteEnabled(name, !mesh.isRouteEnabled(name));
-  });
+  onClick(canvas, (event) => swing(gateAt(event)));
+
+  const labels = createLabels(runtime);
+  for (const [index, { name, x, z, height }] of gates.entries()) {
+    labels.add({ x, y: 2 * height + 2.5, z }, `${index + 1}`, { className: "gate-key" });
+    onKeys({ [`Digit${index + 1}`]: () => swing(name) });
+  }
 }
 
 /** Returns the unseen box that takes the clicks. */

@@ -1,10 +1,9 @@
 import type { Runtime } from "skein3d";
 import { type Crowd, drawNavMesh, type NavDrawing, type NavMesh } from "skein3d/nav";
+import { onKeys } from "../shared/keys.ts";
+import { byId, frameFigures, showFigures, whole } from "../shared/text.ts";
 
 const REFRESH_MS = 500;
-
-const byId = (id: string) => document.getElementById(id)!;
-const format = (number: number) => Math.round(number).toLocaleString("en");
 
 export function addPanel(runtime: Runtime, mesh: NavMesh, crowd: Crowd): void {
   const countOpen = () => mesh.routeGroups.filter((name) => mesh.isRouteEnabled(name)).length;
@@ -21,23 +20,22 @@ export function addPanel(runtime: Runtime, mesh: NavMesh, crowd: Crowd): void {
     (await drawing).visible = isShown;
   };
 
+  onKeys({ KeyG: () => byId("all-gates").click(), KeyP: () => byId("debug").click() });
+
   let last = { at: performance.now(), steps: 0, plans: 0 };
   async function refresh(): Promise<void> {
     const { steps, plans, failed, complete, stale, walking } = await crowd.stats();
-    const { fps, mainThreadMs, threads } = runtime.stats();
     const seconds = (performance.now() - last.at) / 1000;
-    const figures = {
-      walkers: format(crowd.count),
+    showFigures({
+      ...frameFigures(runtime),
+      walkers: whole(crowd.count),
       gates: `${countOpen()} of ${mesh.routeGroups.length}`,
-      "shut-out": format(failed + Math.max(0, walking - complete - stale)),
-      steps: format((steps - last.steps) / seconds),
-      plans: format((plans - last.plans) / seconds),
-      worker: `${format(threads[1]!.busyPercent)}% busy`,
-      main: `${mainThreadMs.mean.toFixed(1)} ms a frame`,
-      fps: `${format(fps)} fps on ${runtime.backend === "webgpu" ? "WebGPU" : "WebGL 2"}`,
-      "all-gates": countOpen() < mesh.routeGroups.length ? "Open every gate" : "Shut every gate",
-    };
-    for (const [id, text] of Object.entries(figures)) byId(id).textContent = text;
+      "shut-out": whole(failed + Math.max(0, walking - complete - stale)),
+      steps: whole((steps - last.steps) / seconds),
+      plans: whole((plans - last.plans) / seconds),
+      worker: `${whole(runtime.stats().threads[1]!.busyPercent)}% busy`,
+      "all-gates-verb": countOpen() < mesh.routeGroups.length ? "Open" : "Shut",
+    });
     last = { at: performance.now(), steps, plans };
     setTimeout(refresh, REFRESH_MS);
   }

@@ -80,7 +80,7 @@ test("F follows the nearest entity, however far it goes, until Esc or until it l
   await soon(() => view.followed).toBeNull();
 });
 
-test("a click inspects an entity, and a click on nothing closes the panel", async () => {
+test("a click or a key inspects an entity, a click on nothing closes the panel, and a pinch zooms", async () => {
   const { page, soon } = await openOperator();
   await soon(async () => (await runtime.pick(340, 200))?.id).toBe(5);
   await page.mouse.click(340, 200);
@@ -90,6 +90,19 @@ test("a click inspects an entity, and a click on nothing closes the panel", asyn
     .toEqual([expect.stringMatching(/Entity 5Class1 \(player\)Owner12.*4\.00, 0\.00, 0\.00 m.*0000cafe/)]);
   await page.mouse.click(50, 100);
   await expect.poll(panel).toEqual([]);
+
+  await page.keyboard.press("i");
+  await expect.poll(panel).toEqual([expect.stringMatching(/^Entity 5/)]);
+  const touch = await page.context().newCDPSession(page);
+  for (const [type, reach] of [
+    ["touchStart", 20],
+    ["touchMove", 50],
+  ]) {
+    const touchPoints = [-reach, reach].map((x, id) => ({ id, x: 100 + x, y: 100 }));
+    await touch.send("Input.dispatchTouchEvent", { type, touchPoints });
+  }
+  await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  await soon(() => view.zoom).toBeLessThan(40);
 });
 
 test("the overlay's bar and dots take the colour of the load, and go with the view", async () => {

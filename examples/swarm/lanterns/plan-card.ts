@@ -2,6 +2,7 @@ import { Pose, type Runtime } from "skein3d";
 import type { Channel } from "skein3d/channel";
 import type { Executor, PlanAgent, PlanNode } from "skein3d/planner";
 import { Vector2 } from "three/webgpu";
+import "./plan-card.css";
 
 const words = (name: string) => name.replaceAll("_", " ");
 
@@ -11,7 +12,11 @@ function add<Tag extends keyof HTMLElementTagNameMap>(parent: Element, tag: Tag,
 
 /** The plan of the chosen lantern as a tree, and a ring that follows it. */
 export class PlanCard {
-  private readonly card = Object.assign(add(document.body, "section"), { id: "plan", ariaLabel: "Plan" });
+  private readonly card = Object.assign(add(document.body, "section"), {
+    id: "plan",
+    className: "card",
+    ariaLabel: "Plan",
+  });
   private readonly ring = Object.assign(add(document.body, "div"), { id: "chosen", hidden: true });
   private readonly title = add(this.card, "h2");
   private readonly tree = add(this.card, "ol");
@@ -44,9 +49,8 @@ export class PlanCard {
     this.agent = agent;
     this.steps = [];
     this.failure = "";
-    this.title.hidden = this.tree.hidden = this.button.hidden = this.ring.hidden = agent === undefined;
-    if (agent === undefined) this.note.textContent = "Click a golden lantern to see its plan.";
-    else void this.showPlan(agent);
+    this.card.hidden = this.ring.hidden = agent === undefined;
+    if (agent !== undefined) void this.showPlan(agent);
   }
 
   private async showPlan(agent: PlanAgent<number>): Promise<void> {

@@ -1,7 +1,8 @@
 import { relative } from "node:path";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import type { Endpoint } from "../../server/zone/endpoint.ts";
-import { findEntry } from "../dev/entry.ts";
+import { type Entry, findEntry } from "../dev/entry.ts";
+import { GALLERY_PATH, Gallery } from "../dev/gallery.ts";
 import type { LivePage } from "../dev/live-page.ts";
 import { interrupted } from "../interrupt.ts";
 import {
@@ -18,6 +19,7 @@ import { labelled, printFailure, printProgress, printResult, printWarning } from
 interface Flags extends ZoneFlags {
   port?: number;
   open: boolean;
+  gallery?: boolean;
   json?: boolean;
 }
 
@@ -29,7 +31,8 @@ export function devCommand(): Command {
     .description("serve a page with a zone and a relay of its own, and reload it when its files change")
     .argument("[entry]", "a folder, an HTML file or a script (default: examples/swarm, else this folder)")
     .addOption(portOption("the page's port (default: 5173, or the next free one)"))
-    .option("--no-open", "do not open a browser");
+    .option("--no-open", "do not open a browser")
+    .addOption(new Option("--gallery", "serve the repository's examples too, as npm start does").hideHelp());
   for (const option of zoneOptions()) command.addOption(option);
   return command
     .addOption(jsonOption())
@@ -37,7 +40,8 @@ export function devCommand(): Command {
     .action(runDev);
 }
 
-async function runDev(given: string | undefined, { port, open, json, ...zoneFlags }: Flags): Promise<void> {
+async function runDev(given: string | undefined, flags: Flags): Promise<void> {
+  const { port, open, json, gallery: hasGallery, ...zoneFlags } = flags;
   const stop = interrupted();
   const entry = findEntry(given);
   const [{ LivePage }, { startDevServer }, { startZone }, { startRelay }] = await Promise.all([
@@ -59,17 +63,30 @@ async function runDev(given: string | undefined, { port, open, json, ...zoneFlag
       ...BESIDE_PAGE,
     });
     running.push(relay);
-    const page = await LivePage.start(entry);
-    running.push(page);
-    const ports = port === undefined ? USUAL_PORTS : [port];
-    const server = await startDevServer({ entry, page, zone, relay, ports, host: zoneFlags.host });
-    running.push(server);
+
+    const gallery = hasGallery
+      ? new Gallery(async (example) => (await serveOnce(example, [0])).url)
+      : undefined;
+    const served = new Map<string, ReturnType<typeof serve>>();
+    async function serve(entry: Entry, ports: number[]) {
+      const page = await LivePage.start(entry);
+      running.push(page);
+      const server = await startDevServer({ entry, page, zone, relay, ports, host: zoneFlags.host, gallery });
+      running.push(server);
+      return { page, url: server.url };
+    }
+    function serveOnce(entry: Entry, ports: number[]) {
+      if (!served.has(entry.file)) served.set(entry.file, serve(entry, ports));
+      return served.get(entry.file)!;
+    }
+    const { page, url } = await serveOnce(entry, port === undefined ? USUAL_PORTS : [port]);
 
     const addressOf = ({ url, certHash, websocket }: Endpoint) => ({ url, certHash, websocket });
-    printResult({ url: server.url, zone: addressOf(zone), relay: addressOf(relay) }, json, () => [
+    printResult({ url, zone: addressOf(zone), relay: addressOf(relay) }, json, () => [
       `Serving ${relative(".", entry.file)}. Ctrl-C stops it.`,
       ...labelled([
-        ["Page", server.url],
+        ["Page", url],
+        ...(gallery ? [["Examples", new URL(GALLERY_PATH, url).href] as [string, string]] : []),
         ["Zone", `${zone.url} (${zone.entityCount.toLocaleString("en")} entities)`],
         ["Relay", relay.url],
       ]),
@@ -79,8 +96,10 @@ async function runDev(given: string | undefined, { port, open, json, ...zoneFlag
       printBuildProblems(page);
       if (!page.error) printProgress("Rebuilt.");
     });
-    if (open) await (await import("../dev/open-page.ts")).openPage(server.url);
+    if (open) await (await import("../dev/open-page.ts")).openPage(url);
     await stop;
+    // One that is still being built would start its server after the rest have closed.
+    await Promise.allSettled(served.values());
   } finally {
     await Promise.all(running.map((part) => part.close()));
   }

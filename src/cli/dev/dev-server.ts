@@ -10,6 +10,7 @@ import type { Relay } from "../../server/relay/relay.ts";
 import { serveShards } from "../../server/zone/shards.ts";
 import type { ZoneServer } from "../../server/zone/zone.ts";
 import type { Entry } from "./entry.ts";
+import type { Gallery } from "./gallery.ts";
 import { appendToBody, moduleScript } from "./html.ts";
 import type { LivePage } from "./live-page.ts";
 import { serveZoneRoutes } from "./zone-routes.ts";
@@ -22,6 +23,7 @@ export interface DevServerOptions {
   /** The first that is free is used. */
   ports: number[];
   host: string;
+  gallery?: Gallery;
 }
 
 const RELOAD_SCRIPT = "__skein/live-reload.js";
@@ -36,12 +38,14 @@ export async function startDevServer({
   relay,
   ports,
   host,
+  gallery,
 }: DevServerOptions): Promise<StaticServer> {
   const reloadScript = await readFile(packageFile("public/live-reload.js"));
 
   function get(path: string): string | Uint8Array | undefined {
     if (path === "index.html" || (entry.kind === "html" && path === basename(entry.file))) {
-      return appendToBody(page.built.html, moduleScript(`/${RELOAD_SCRIPT}?version=${page.version}`));
+      const reload = moduleScript(`/${RELOAD_SCRIPT}?version=${page.version}`);
+      return appendToBody(page.built.html, (gallery?.linkFor(entry) ?? "") + reload);
     }
     return path === RELOAD_SCRIPT ? reloadScript : page.built.files.get(path);
   }
@@ -52,7 +56,8 @@ export async function startDevServer({
       host,
       files: { get },
       folder: entry.folder,
-      handle: (request, response) =>
+      handle: async (request, response) =>
+        (await gallery?.answer(request, response)) ||
         serveShards(request, response, relay.shard, [RELAY_SHARDS_PATH]) ||
         serveZoneRoutes(request, response, zone),
       onFile: (path) => page.watch(path),

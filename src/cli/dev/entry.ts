@@ -1,5 +1,6 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { packageFile } from "../../server/package-files.ts";
 import { SkeinError } from "../../shared/errors.ts";
 
 /** What `skein dev` serves: an HTML file, or a script for the default page. Both paths are real. */
@@ -20,6 +21,12 @@ export function findEntry(given = existsSync(DEFAULT_EXAMPLE) ? DEFAULT_EXAMPLE 
   if (isHtml(file)) return { kind: "html", file, folder: dirname(file) };
   if (/\.([cm]?[jt]s|[jt]sx)$/.test(file)) return { kind: "script", file, folder: dirname(file) };
   throw new SkeinError("bad-file", `${given} is neither a page nor a script.`, ENTRY_KINDS);
+}
+
+/** The published package has only the starter. */
+export function exampleNames(): string[] {
+  const folder = packageFile("examples");
+  return readdirSync(folder).filter((name) => existsSync(join(folder, name, "index.html")));
 }
 
 function isHtml(path: string): boolean {

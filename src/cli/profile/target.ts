@@ -1,10 +1,10 @@
 // What the first argument of `skein profile` stands for.
 
-import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { packageFile } from "../../server/package-files.ts";
 import { isCapture } from "../../shared/capture/capture-file.ts";
 import { SkeinError } from "../../shared/errors.ts";
-import { type Entry, findEntry } from "../dev/entry.ts";
+import { type Entry, exampleNames, findEntry } from "../dev/entry.ts";
 
 export type Target =
   | { kind: "url"; url: string }
@@ -29,14 +29,6 @@ function refusal(problem: string): SkeinError {
   const examples = exampleNames().join(", ");
   const fix = `Give a page's URL, what skein dev serves, or a capture${examples && `, or one of ${examples}`}.`;
   return new SkeinError("bad-file", problem, fix);
-}
-
-/** The published package has none. */
-function exampleNames(): string[] {
-  const folder = packageFile("examples");
-  return existsSync(folder)
-    ? readdirSync(folder).filter((name) => isFile(`${folder}/${name}/index.html`))
-    : [];
 }
 
 const isFile = (path: string) => existsSync(path) && statSync(path).isFile();

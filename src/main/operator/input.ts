@@ -5,6 +5,7 @@ export interface OperatorActions {
   /** In CSS pixels. */
   drag(right: number, down: number): void;
   click(x: number, y: number): void;
+  inspect(): void;
   follow(): void;
   survey(): void;
   switchProjection(): void;
@@ -14,6 +15,8 @@ export interface OperatorActions {
 const CLICK_SLOP = 5;
 /** About one notch of a wheel. A touchpad sends many small deltas, which add up to one step. */
 const WHEEL_STEP = 50;
+/** Two fingers zoom a step each time the gap between them changes by this many pixels. */
+const PINCH_STEP = 24;
 
 export function bindInput(canvas: HTMLCanvasElement, actions: OperatorActions, signal: AbortSignal): void {
   bindKeys(canvas, actions, signal);
@@ -27,6 +30,7 @@ function bindKeys(canvas: HTMLCanvasElement, actions: OperatorActions, signal: A
   const commands: Record<string, () => void> = {
     KeyQ: () => actions.turn(-1),
     KeyE: () => actions.turn(1),
+    KeyI: actions.inspect,
     KeyF: actions.follow,
     Escape: actions.survey,
     Equal: () => actions.zoom(-1),
@@ -57,6 +61,12 @@ function bindKeys(canvas: HTMLCanvasElement, actions: OperatorActions, signal: A
 function bindPointer(canvas: HTMLCanvasElement, actions: OperatorActions, signal: AbortSignal): void {
   let press: { id: number; x: number; y: number; isDrag: boolean } | undefined;
   let wheel = 0;
+  const fingers = new Map<number, { x: number; y: number }>();
+  let pinchedGap = 0;
+  const gap = () => {
+    const [first, second] = fingers.values();
+    return first && second ? Math.hypot(first.x - second.x, first.y - second.y) : 0;
+  };
   // Or the browser takes a finger's drag for scrolling.
   const { touchAction } = canvas.style;
   canvas.style.touchAction = "none";
@@ -64,16 +74,26 @@ function bindPointer(canvas: HTMLCanvasElement, actions: OperatorActions, signal
 
   const onDown = ({ button, pointerId, clientX, clientY }: PointerEvent) => {
     if (button !== 0) return;
-    press = { id: pointerId, x: clientX, y: clientY, isDrag: false };
+    const place = { x: clientX, y: clientY };
     canvas.setPointerCapture(pointerId);
+    fingers.set(pointerId, place);
+    press = fingers.size === 1 ? { id: pointerId, ...place, isDrag: false } : undefined;
+    pinchedGap = gap();
   };
   const onMove = ({ pointerId, clientX, clientY }: PointerEvent) => {
+    if (fingers.has(pointerId)) fingers.set(pointerId, { x: clientX, y: clientY });
+    if (Math.abs(gap() - pinchedGap) >= PINCH_STEP) {
+      actions.zoom(pinchedGap - gap());
+      pinchedGap = gap();
+    }
     if (press?.id !== pointerId) return;
     if (!press.isDrag && Math.hypot(clientX - press.x, clientY - press.y) < CLICK_SLOP) return;
     actions.drag(clientX - press.x, clientY - press.y);
     press = { id: pointerId, x: clientX, y: clientY, isDrag: true };
   };
   const onEnd = ({ type, pointerId, offsetX, offsetY }: PointerEvent) => {
+    fingers.delete(pointerId);
+    pinchedGap = gap();
     if (press?.id !== pointerId) return;
     if (type === "pointerup" && !press.isDrag) actions.click(offsetX, offsetY);
     press = undefined;

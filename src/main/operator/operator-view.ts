@@ -172,6 +172,7 @@ export class OperatorView {
             const zone = this.zones.find((candidate) => candidate === picked?.source);
             this.select(picked && zone ? { zone, id: picked.id } : null);
           }),
+        inspect: () => settle(this.overlay.nearest(rig.pivot), (entity) => this.select(entity)),
         follow: () => settle(this.overlay.nearest(rig.pivot), (entity) => this.follow(entity)),
         survey: () => (this.target === null ? this.select(null) : this.follow(null)),
         switchProjection() {
