@@ -2,7 +2,7 @@ import { fromUtf8 } from "../shared/parts.ts";
 import { readBody } from "../shared/read-stream.ts";
 
 /** A source map is the largest thing that a command asks a server for. */
-export const MAX_ANSWER_BYTES = 64 * 2 ** 20;
+const MAX_ANSWER_BYTES = 64 * 2 ** 20;
 
 export async function fetchText(
   url: string | URL,

@@ -45,7 +45,7 @@ describe.each(BACKENDS)("on %s", (backend) => {
     const drawn = (await shoot()).box();
 
     camera.position.x += 5;
-    const { x, y } = runtime.projectWorldToScreen(world);
+    const { x, y } = runtime.projectWorldToScreen([world.x, world.y, world.z]);
     expect(Math.hypot(x - (100 + 10 * drawn.x), y - (100 - 10 * drawn.y))).toBeLessThan(1.5);
     expect(inFirstFrame.distanceTo({ x, y })).toBeLessThan(1e-6);
     const ground = new Plane(new Vector3(0, 0, 1), 0);
@@ -59,7 +59,7 @@ describe.each(BACKENDS)("on %s", (backend) => {
     const lines = createDebugLines(runtime);
     const cover = new Mesh(new BoxGeometry(4, 4, 1), new MeshBasicMaterial({ color: 0x0000ff }));
     place(cover, runtime.scene, 0.05, 0.05, 2);
-    lines.line({ x: -5, y: 1.05, z: 0 }, { x: 5, y: 1.05, z: 0 }, { color: 0xff0000 });
+    lines.line([-5, 1.05, 0], Float32Array.of(5, 1.05, 0), { color: 0xff0000 });
     lines.line({ x: -5, y: -1.05, z: 0 }, { x: 5, y: -1.05, z: 0 }, { color: 0x00ff00, depthTest: false });
     lines.line({ x: Number.NaN, y: 0, z: 0 }, { x: 0, y: 0, z: 0 });
     let picture = await shoot();
@@ -71,7 +71,7 @@ describe.each(BACKENDS)("on %s", (backend) => {
     expect((await shoot()).box((red, green) => red + green > 0)).toBe(null);
 
     // More than the first buffers hold, and far from the origin.
-    runtime.setOrigin({ x: 7e6, y: 0, z: 0 });
+    runtime.setOrigin([7e6, 0, 0]);
     runtime.camera.position.x = 0;
     lines.bounds(new Box3(new Vector3(7e6 + 3.05, 3.05, 0), new Vector3(7e6 + 6.05, 5.05, 1)), {
       color: "red",
@@ -92,7 +92,7 @@ test("a label follows an object, hides with it, and shows text as text", async (
   const labels = createLabels(runtime);
   const parent = place(new Group(), runtime.scene, 1, 1);
   const object = place(new Group(), parent, 2, 0);
-  const label = labels.add(object, "<b>Ann</b>", { offset: { x: 0, y: 2, z: 0 }, maxDistance: 60 });
+  const label = labels.add(object, "<b>Ann</b>", { offset: [0, 2, 0], maxDistance: 60 });
   const seen = async () => (await shoot()) && anchorOf(label, runtime);
   const stop = runtime.on("frame", () => parent.position.x++);
   expect(await seen()).toEqual({ x: 4, y: 3 });
@@ -118,6 +118,9 @@ test("a label follows an object, hides with it, and shows text as text", async (
   canvas.style.marginLeft = "60px";
   await expect.poll(seen).toEqual({ x: 4, y: 3 });
   expect(() => labels.add({ id: 3 }, "")).toThrow("nothing that it can follow");
+  const fixed = labels.add([2, -1, 0], "Here");
+  expect((await shoot()) && anchorOf(fixed, runtime)).toEqual({ x: 2, y: -1 });
+  fixed.dispose();
   label.dispose();
   expect(labels.element.childElementCount).toBe(0);
   await runtime.dispose();

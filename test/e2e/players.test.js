@@ -17,7 +17,7 @@ test.each(["webtransport", "websocket"])(
       count: 100,
       read: (index, out) => Object.assign(out.position, { x: 1e7 + 10 * index }),
       onJoin: ({ body }) => Object.assign(body, { x: 1e7 }),
-      onMessage: (player, message) => player.send(Buffer.from(`${player.id} said ${Buffer.from(message)}`)),
+      onMessage: (player, message) => player.send(`${player.id} said ${Buffer.from(message)}`),
     };
     const link = { loss: 0.1, delayMs: 30, jitterMs: 20, reorder: 0.1 };
     const { server, page, soon } = await joinZone(
@@ -63,7 +63,7 @@ test("a page sends every CH_PLAYER command to a fabric zone", async () => {
       player.ragdoll(),
       player.nudge(42),
       player.addKnot(9, 0x11223344),
-      player.placeAsset(2n ** 32n + 5n, { x: 4, y: 5, z: 6 }),
+      player.placeAsset(2n ** 32n + 5n, [4, 5, 6]),
     ]);
   });
   await soon(async () => (await zone.inspectAll()).sort((a, b) => a.class - b.class)).toMatchObject([

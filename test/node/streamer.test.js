@@ -161,6 +161,8 @@ test("a client that stops reading is sent a few frames, holds up no other, and t
 test("input comes back with its client, whose size and keys a view of its own can use", async () => {
   const { streamer, camera, join } = await openStudio();
   const heard = [];
+  const stop = streamer.on("input", () => heard.push("A listener that was removed."));
+  stop();
   streamer.on("input", (input, client) => heard.push([input.type, [...client.keys]]));
   const { socket, next } = await join();
   const key = (type) => JSON.stringify({ type, code: "KeyW", key: "w" });

@@ -5,7 +5,7 @@ import type { PlanAgent } from "./plan-agent.ts";
 const LONGEST_WAIT = 2_000_000;
 
 /** One for all, since making an error costs more than making a plan. */
-export const INTERRUPTED = new SkeinError(
+const INTERRUPTED = new SkeinError(
   "cancelled",
   "The step was interrupted.",
   "Return or await its promises in the action, and the executor handles this.",

@@ -40,7 +40,7 @@ export interface DetailLevel {
 }
 
 /** The full model and three simpler ones. */
-export const MAX_LEVELS = 4;
+const MAX_LEVELS = 4;
 
 /** Checks an appearance, and returns all its levels, the most detailed first. */
 export function levelsOf(appearance: Appearance): Required<DetailLevel>[] {

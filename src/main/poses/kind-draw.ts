@@ -7,7 +7,7 @@ import type { Deform } from "./entity-nodes.ts";
 import { forward } from "./live-view.ts";
 
 /** Below two instances three.js shares one shader among meshes, though each reads its own buffers. */
-export const FEWEST_INSTANCES = 2;
+const FEWEST_INSTANCES = 2;
 const SHAPE_KEYS = ["attributes", "index", "morphAttributes", "morphTargetsRelative", "groups", "drawRange"];
 
 /** One level of detail: views of the game's geometry and material, which Skein can add to. */

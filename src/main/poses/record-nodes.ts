@@ -29,7 +29,7 @@ export interface LookQuads {
 // three.js leaves the results of these untyped.
 const unpackHalves = (word: Node<"uint">) => tsl.unpackHalf2x16(word) as unknown as Node<"vec2">;
 const unpackSnorms = (word: Node<"uint">) => tsl.unpackSnorm2x16(word) as unknown as Node<"vec2">;
-export const bitsToFloat = (word: Node<"uint">) => tsl.uintBitsToFloat(word) as unknown as Node<"float">;
+const bitsToFloat = (word: Node<"uint">) => tsl.uintBitsToFloat(word) as unknown as Node<"float">;
 export const floatToBits = (value: Node<"float">) => tsl.floatBitsToUint(value) as unknown as Node<"uint">;
 
 export const identityOf = (record: MotionQuads) => record.place.w;

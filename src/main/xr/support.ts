@@ -1,7 +1,7 @@
 import { messageOf, SkeinError } from "../../shared/errors.ts";
 import type { Runtime } from "../runtime.ts";
 
-export const noXr = (problem: string, fix: string, cause?: unknown) =>
+const noXr = (problem: string, fix: string, cause?: unknown) =>
   new SkeinError("no-xr", problem, fix, { cause });
 
 export const hasWebGpuXr = (): boolean => "XRGPUBinding" in globalThis;

@@ -24,8 +24,8 @@ import {
 } from "./engine.ts";
 import { putRotation, putVector } from "./states.ts";
 
-export const LAYER_COUNT = 15;
-export const MAX_PARTS = 1024;
+const LAYER_COUNT = 15;
+const MAX_PARTS = 1024;
 export const MAX_BODIES = 1_000_000;
 const MIN_MASS = 1e-6;
 const MAX_MASS = 1e9;

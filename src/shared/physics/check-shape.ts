@@ -3,7 +3,7 @@ import { MAX_COORDINATE, refusal } from "./check-values.ts";
 import type { Primitive, SimpleShape } from "./descriptions.ts";
 import type { PrimitiveSpec, ShapeSpec } from "./engine.ts";
 
-export const MAX_HULL_POINTS = 100_000;
+const MAX_HULL_POINTS = 100_000;
 export const MAX_TRIANGLES = 2_000_000;
 const MAX_HEIGHTS = 2049 * 2049;
 const PRIMITIVES = ["box", "sphere", "capsule", "cylinder"] as const;

@@ -2,7 +2,7 @@ import type { ContactForce } from "./contract.ts";
 import type { Body } from "./descriptions.ts";
 
 /** Both bodies, the magnitude and the direction. */
-export const FORCE_NUMBERS = 6;
+const FORCE_NUMBERS = 6;
 
 export function unpackForces(numbers: ArrayLike<number>): ContactForce[] {
   const forces: ContactForce[] = [];

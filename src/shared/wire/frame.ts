@@ -3,7 +3,7 @@
 import { INTEREST_CHANNEL, UNRELIABLE_FLAG } from "./datagram.ts";
 
 /** The flag byte and a four-byte varint, which is enough for any datagram that a client accepts. */
-export const MAX_HEADER_BYTES = 5;
+const MAX_HEADER_BYTES = 5;
 
 export function frameHeaderBytes(payloadBytes: number): number {
   if (payloadBytes < 2 ** 6) return 2;
@@ -11,7 +11,7 @@ export function frameHeaderBytes(payloadBytes: number): number {
 }
 
 /** Writes the header of a CH_INTEREST frame at the start of `out`, and returns its size. */
-export function writeFrameHeader(out: Uint8Array, payloadBytes: number): number {
+function writeFrameHeader(out: Uint8Array, payloadBytes: number): number {
   const size = frameHeaderBytes(payloadBytes);
   out[0] = (INTEREST_CHANNEL << 1) | UNRELIABLE_FLAG;
   for (let at = size - 1, rest = payloadBytes; at > 0; at--, rest >>= 8) out[at] = rest;

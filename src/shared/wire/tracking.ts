@@ -6,7 +6,7 @@ import { TRACKED_PARTS, type Tracking } from "../zone-terms.ts";
 import { packRotation, unpackRotation } from "./packed/rotation.ts";
 
 const PART_BYTES = 10;
-export const TRACKING_BYTES = 1 + PART_BYTES * TRACKED_PARTS.length;
+const TRACKING_BYTES = 1 + PART_BYTES * TRACKED_PARTS.length;
 const UNITS_PER_METRE = 1000;
 const DESTINATION_BYTES = 24;
 

@@ -13,7 +13,7 @@ globalThis.start = async (backend, url) => {
   runtime.scene.background = new Color(0);
   runtime.on("error", ({ code, message }) => errors.push({ code, message }));
   globalThis.stream = await connectStream(runtime, url);
-  await new Promise((resolve) => stream.on("status", ({ state }) => state === "live" && resolve()));
+  await stream.whenLive();
 };
 
 /** The pixels, once the frame with this id is on screen. */

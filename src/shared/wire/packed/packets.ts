@@ -8,7 +8,7 @@ import { Layout, type ValuesOf } from "./layout.ts";
 export const OFFER = new Layout(PacketType.offer, {});
 
 /** Then ASCII text. The same in every version and every dialect. */
-export const REFUSAL = new Layout(PacketType.refusal, { reason: "Uint8" });
+const REFUSAL = new Layout(PacketType.refusal, { reason: "Uint8" });
 
 /** Then `records` records, as bits. */
 export const STATE = new Layout(PacketType.state, {

@@ -5,7 +5,7 @@ import type { Vec3 } from "../../../shared/vectors.ts";
 import { project, type ScreenPoint } from "./projection.ts";
 import { walk } from "./walk.ts";
 
-export const MERGE_PIXELS = 24;
+const MERGE_PIXELS = 24;
 
 /** Sums are in the world, so that a cluster can follow the camera and its members between walks. */
 export class Cluster {

@@ -3,7 +3,7 @@ import { type RawInput, STEPS_PER_TURN } from "../../../../shared/simulation/ter
 
 const NO_INPUTS: readonly RawInput[] = [];
 
-export const turnOf = (step: number): number => Math.floor(step / STEPS_PER_TURN);
+const turnOf = (step: number): number => Math.floor(step / STEPS_PER_TURN);
 
 /** The turns that a peer has been sent and may still need. There may be gaps. */
 export class TurnQueue {

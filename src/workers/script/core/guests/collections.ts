@@ -31,7 +31,7 @@ import {
 export type Method<Self> = (self: Self, meter: Meter, a: Variant, b: Variant) => Variant | undefined;
 
 /** Negative ones count from the end. `room` is 1 where the place after the last item will do. */
-export function placeIn({ items }: List, index: Variant, room = 0): number {
+function placeIn({ items }: List, index: Variant, room = 0): number {
   const given = Number(asInt(index));
   const place = given < 0 ? given + items.length : given;
   if (place >= 0 && place < items.length + room) return place;

@@ -6,7 +6,7 @@ import type { State, StateWatcher } from "./state.ts";
 import { Boxed, isList, type Value } from "./values.ts";
 
 export const NEW = 0;
-export const FAILED = 1;
+const FAILED = 1;
 export const CIRCLE = 2;
 
 /** Past this many pairs or values, it remembers no more. */
