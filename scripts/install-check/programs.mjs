@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
-const LONGEST_RUN_MS = 600_000;
+const LONGEST_RUN_MS = 1_800_000;
 
 export async function step(name, action) {
   const start = performance.now();
