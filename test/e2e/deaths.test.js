@@ -274,7 +274,7 @@ const LOST_FOR_GOOD = {
     "guests",
     async () => {
       const guest = await (await (await keep(openGuests(runtime))).load("/guest.elf")).spawn({
-        instructionLimit: 1e15,
+        maxInstructions: 1e15,
         properties: { position: { x: 1, y: 0, z: 0 } },
       });
       globalThis.waiting = outcomeOf(() => guest.call("work", 0, 1e7));
