@@ -95,6 +95,9 @@ export const sidecarSchema = z
   })
   .meta({ title: "Skein navigation sidecar", description: "Settings for `skein bake`." });
 
+let jsonSchema: z.core.JSONSchema.JSONSchema | undefined;
+
 export function sidecarJsonSchema(): z.core.JSONSchema.JSONSchema {
-  return z.toJSONSchema(sidecarSchema, { io: "input", target: "draft-7" });
+  jsonSchema ??= z.toJSONSchema(sidecarSchema, { io: "input", target: "draft-7" });
+  return jsonSchema;
 }
