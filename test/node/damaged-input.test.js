@@ -5,6 +5,7 @@ import { parse, stringify } from "devalue";
 import { expect, test } from "vitest";
 import { crc32 } from "../../src/shared/crc32.ts";
 import { encodeMessage } from "../../src/shared/lockstep/messages.ts";
+import { decodeNavFile, encodeNavFile } from "../../src/shared/nav/nav-file.ts";
 import { concat, fromUtf8, joinParts, splitParts, toUtf8 } from "../../src/shared/parts.ts";
 import { decodeReplay, encodeReplay } from "../../src/shared/simulation/replay-file.ts";
 import { deserializeFrame } from "../../src/shared/stream/deserialize.ts";
@@ -18,6 +19,7 @@ import { frameBytes, material, placed, viewport } from "../support/frame-bytes.j
 import { SMALL } from "../support/guests/eels.js";
 import { brawl } from "../support/physics/brawl-simulation.js";
 import { TestClock, TestPeer } from "./support/lockstep-rig.js";
+import { NavRig } from "./support/nav-rig.js";
 
 const engine = await loadRapier();
 const refusal = (code, words) => expect.objectContaining({ code, message: expect.stringContaining(words) });
@@ -91,6 +93,14 @@ test("a scene frame is refused for a material that is not finite, or a camera th
     refusal("bad-frame", "material 0"),
   );
   expect(read({ viewports: [viewport({ view: placed(3e38) })] })).toThrow(refusal("bad-frame", "viewport 0"));
+});
+
+test("no size of tile makes Detour search a grid without end", () => {
+  const nav = decodeNavFile(readFileSync("test/fixtures/crypt-v1.nav"));
+  const withTiles = (tileSize) => encodeNavFile({ ...nav, tileSize });
+  expect(() => decodeNavFile(withTiles(1e-300))).toThrow(refusal("bad-file", "out of range"));
+  // Uncut, this reach would cover ten billion squares.
+  expect(new NavRig(withTiles(0.02)).ask("nearest", [[0, 900, 0]], { reach: 1000 }).status).toBe("complete");
 });
 
 test("a shard's infinite capacity is ignored", async () => {

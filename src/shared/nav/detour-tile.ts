@@ -18,7 +18,7 @@ const ACROSS_TILES = 0x8000;
 const SIDES = 8;
 const SAME_TILE = 0xff;
 /** Beyond any that is baked. Far larger ones overflow when squared, and Detour's crowd then writes out of bounds. */
-const LARGEST_NUMBER = 1e7;
+export const LARGEST_NUMBER = 1e7;
 
 /** The arrays that follow the header, in order: where the header counts each, and the size of an item. */
 const ARRAYS = [

@@ -18,7 +18,7 @@
 import { crc32 } from "../crc32.ts";
 import { SkeinError } from "../errors.ts";
 import type { Triple } from "../vectors.ts";
-import { DetourTile } from "./detour-tile.ts";
+import { DetourTile, LARGEST_NUMBER } from "./detour-tile.ts";
 import { Damage, demand, FieldReader, FieldWriter, viewOf } from "./file-fields.ts";
 
 export const NAV_VERSION = 1;
@@ -32,6 +32,8 @@ export const REFERENCE_BITS = 22;
 /** The Detour flags of every polygon and link in a file. Closing a route group is left to the runtime. */
 export const WALKABLE_FLAG = 1;
 
+/** Below any that is baked. Detour divides by it. */
+const SMALLEST_TILE = 0.01;
 const MAGIC = Uint8Array.from("SKNV", (letter) => letter.charCodeAt(0));
 const ENVELOPE = { version: 4, length: 8, checksum: 12, body: 16 } as const;
 
@@ -223,10 +225,15 @@ function decodeBody(read: FieldReader): NavContents {
 }
 
 /** Checks that the parts agree with each other, and gives the capacity that Detour needs for them. */
-function checkContents({ agent, cell, tileSize, areas, tiles: data, links, groups }: NavContents) {
+function checkContents({ agent, cell, origin, tileSize, areas, tiles: data, links, groups }: NavContents) {
   const areUnique = (keys: unknown[]) => new Set(keys).size === keys.length;
   demand(Math.min(agent.height, cell.size, cell.height, tileSize) > 0, "a size is not above zero");
   demand(Math.min(agent.radius, agent.maxClimb, agent.maxSlope) >= 0, "a measure of the agent is below zero");
+  const measures = [...Object.values(agent), cell.size, cell.height, ...origin, tileSize];
+  demand(
+    tileSize >= SMALLEST_TILE && measures.every((metres) => Math.abs(metres) <= LARGEST_NUMBER),
+    "a size or its origin is out of range",
+  );
   demand(
     areas.every(({ cost }) => cost >= 1),
     "an area costs less than 1",

@@ -78,10 +78,17 @@ export function sidecar() {
 export function navFile() {
   const good = readFileSync("test/fixtures/crypt-v1.nav");
   const [HEADER_BYTES, START, GOAL] = [16, [-9, 0, 0], [16, 1, 0]];
+  // The file's own fields and the tile's header are few, and each governs much.
+  const places = [
+    [0, 240],
+    [0, good.length],
+    [0, good.length],
+    [good.length - 360, good.length - HEADER_BYTES],
+  ];
   function explore(bytes) {
     const rig = new NavRig(bytes, undefined, () => {});
     for (const { name } of rig.summary.groups) rig.setRoute(name, true);
-    const answers = QUERY_KINDS.map((kind) => rig.ask(kind, [START, GOAL], { radius: 30 }));
+    const answers = QUERY_KINDS.map((kind) => rig.ask(kind, [START, GOAL], { radius: 30, reach: 20 }));
     const crowd = rig.addCrowd([START, [9, 0, 0]]);
     for (const slot of [0, 1]) crowd.order(slot, "moveTo", [GOAL]);
     rig.run(0.1);
@@ -91,7 +98,7 @@ export function navFile() {
   }
   const bout = {
     make(random) {
-      const body = mutateBytes(good.subarray(HEADER_BYTES), random);
+      const body = mutateBytes(good.subarray(HEADER_BYTES), random, places);
       const bytes = Buffer.concat([good.subarray(0, HEADER_BYTES), body]);
       bytes.writeUInt32LE(bytes.length, 8);
       bytes.writeInt32LE(crc32(body), 12);

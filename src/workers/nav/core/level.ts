@@ -44,7 +44,7 @@ export class Level {
       throw error;
     }
     this.routes = new Routes(this.file, this.surface, this.mesh);
-    this.pathfinder = new Pathfinder(this.arena, this.mesh, this.surface, meter);
+    this.pathfinder = new Pathfinder(this.arena, this.mesh, this.surface, meter, this.file.tileSize);
     this.explorer = new Explorer(this.surface, meter);
     this.scatter = new Scatter(this.surface, this.explorer, this.pathfinder, meter);
     this.anywhere = this.newFilter(this.arena);

@@ -26,6 +26,8 @@ const ARRAY = { words: 3, data: 0, size: 1 } as const;
 
 /** A polygon has a node for each side from which a search can enter its tile. */
 const NODES_PER_POLYGON = 4;
+/** Detour visits every square of the grid that a box covers, whether or not a tile is there. */
+const MOST_TILES_REACHED = 1024;
 /** About what finding the nearest polygon costs, in nodes. */
 const LOOKUP_WORK = 8;
 const STARTS_LINK = 4;
@@ -67,6 +69,7 @@ export class Pathfinder {
     mesh: RawMesh,
     private readonly surface: Surface,
     private readonly meter: WorkMeter,
+    private readonly tileSize: number,
   ) {
     const { detour } = arena;
     this.detour = detour;
@@ -101,7 +104,8 @@ export class Pathfinder {
   locate(point: Vec3, filter: Filter, reach: number, out: Place): boolean {
     const { arena, at, extents } = this;
     this.meter.work += LOOKUP_WORK;
-    extents.x = extents.y = extents.z = reach;
+    extents.y = reach;
+    extents.x = extents.z = Math.min(reach, MOST_TILES_REACHED * this.tileSize);
     this.detour.HEAPU32[at.number >> 2] = 0;
     const [centre, box] = [arena.put(at.from, point), arena.put(at.to, extents)];
     this.query.findNearestPoly(centre, box, filter.address, at.number, at.found, at.flag);
