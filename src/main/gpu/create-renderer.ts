@@ -45,7 +45,8 @@ export function backendOf(renderer: WebGPURenderer): Backend {
 
 /** three.js settles for WebGPU's compatibility mode, where a vertex shader cannot read the poses. */
 export function checkLimits(renderer: WebGPURenderer): void {
-  if (backendOf(renderer) === "webgl2" || deviceOf(renderer).limits.maxStorageBuffersInVertexStage !== 0)
+  // A renderer that draws nothing, as in the tabs of `skein load`, has no device.
+  if (backendOf(renderer) === "webgl2" || deviceOf(renderer)?.limits.maxStorageBuffersInVertexStage !== 0)
     return;
   throw new SkeinError(
     "no-gpu",
