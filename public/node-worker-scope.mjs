@@ -14,6 +14,9 @@ Object.assign(globalThis, {
   removeEventListener: (type, listener) => scope.removeEventListener(type, listener),
 });
 
+// Node 20 has none.
+globalThis.navigator ??= {};
+
 const session = new Session();
 session.connect();
 parentPort.on("message", async (order) => {
