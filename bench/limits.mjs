@@ -1,5 +1,6 @@
 // Goes just past and far past each limit, and runs each kind of job at its usual size and at ten times that.
-// Each run has a process of its own, under a cap on memory. `--quick` goes only far past, and halves the jobs.
+// Each run has a process of its own, under a cap on memory. `--quick` goes only far past, leaves out the heavy
+// cases, and halves the jobs.
 
 import { execFile } from "node:child_process";
 import { rm } from "node:fs/promises";
@@ -10,7 +11,8 @@ import { build } from "esbuild";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 /** The cap holds the input too. Only Linux caps what is outside the heap. */
 const [CAP_MIB, HEAP_MIB] = [1536, 768];
-const SLOWEST_REFUSAL_MS = 3000;
+/** Of CPU time. What does not state its size must be read, or unpacked, as far as its limit. */
+const SLOWEST_REFUSAL_MS = 5000;
 const HUNG_MS = 180_000;
 /** For ten times the job. Sorting and caches may cost this much more; what grows with the square gives 100. */
 const MOST_GROWTH = 20;
@@ -75,7 +77,9 @@ export default async function benchmark({ quick, only = "" }) {
   try {
     const listed = await run();
     if (listed.outcome) throw new Error(listed.outcome);
-    const cases = listed.filter(({ name, area, kind }) => `${kind} ${area} ${name}`.includes(only));
+    const cases = listed
+      .filter(({ isHeavy }) => !(quick && isHeavy))
+      .filter(({ name, area, kind }) => `${kind} ${area} ${name}`.includes(only));
     if (cases.length === 0) throw new Error(`No case is called "${only}".`);
     const waiting = cases.sort((a, b) => b.kind.localeCompare(a.kind)).entries();
     const work = async () => {

@@ -41,8 +41,8 @@ async function list() {
   const cases = [];
   for (const [area, load] of Object.entries(AREAS))
     for (const [kind, named] of Object.entries(await load()))
-      for (const [name, { sizes, outcome, usual }] of Object.entries(named))
-        cases.push({ area, kind, name, usual, sizes: sizes?.map(String), outcome: outcome?.source });
+      for (const [name, { sizes, outcome, usual, isHeavy }] of Object.entries(named))
+        cases.push({ area, kind, name, usual, isHeavy, sizes: sizes?.map(String), outcome: outcome?.source });
   return cases;
 }
 

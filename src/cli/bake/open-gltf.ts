@@ -41,9 +41,11 @@ export async function openGltf(bytes: Buffer, path: string, name: string): Promi
     if (!data && !buffer.extensions) throw new Error(`buffer ${index} has no data`);
     lengths.push(data?.length ?? buffer.byteLength);
     if (buffer.uri) buffer.uri = `${index}.bin`;
-    if (data) resources[buffer.uri ?? GLB_BUFFER] = new Uint8Array(data);
+    if (data) resources[buffer.uri ?? GLB_BUFFER] = data as Uint8Array<ArrayBuffer>;
   }
   checkGltf(json, lengths);
+  // A `Buffer` may start at any byte of a pool, and its `slice` does not copy.
+  for (const [uri, data] of Object.entries(resources)) resources[uri] = new Uint8Array(data);
 
   const io = new NodeIO().setLogger(new Logger(Logger.Verbosity.SILENT)).registerExtensions(EXTENSIONS);
   return io.registerDependencies(await loadDecoders(json)).readJSON({ json, resources });

@@ -1,10 +1,11 @@
-import { HemisphereLight, PerspectiveCamera } from "three/webgpu";
+import { HemisphereLight, PerspectiveCamera, RenderTarget } from "three/webgpu";
 import { Rerun, type RerunReport, unpackChunk } from "../../shared/capture/rerun.ts";
 import { unlessHung } from "../../shared/capture/unless-hung.ts";
 import { Header } from "../../shared/channel/header.ts";
 import { RECORD_WORDS, SLOT_BITS } from "../../shared/channel/record.ts";
 import { PAGE_SHIFT, PAGE_SLOTS } from "../../shared/channel/segment.ts";
 import { createRuntime } from "../create-runtime.ts";
+import { readPixels } from "../gpu/read-pixels.ts";
 import { EXTRAPOLATED } from "../poses/motion.ts";
 import type { PoseLayer } from "../poses/pose-layer.ts";
 import type { Runtime } from "../runtime.ts";
@@ -13,6 +14,8 @@ import { checksumOnGpu } from "./main-checksum.ts";
 
 /** A frame that is drawn flat out must still let the browser hand its work to the GPU. */
 const FRAMES_PER_YIELD = 4;
+/** A slow GPU may fall twice this far behind. A wait for all frames at the end would look like a hang. */
+const FRAMES_PER_MARK = 8;
 
 /** Feeds a runtime of its own with what main's channels delivered, and draws each class with a stand-in. */
 export async function rerunMain(
@@ -40,9 +43,12 @@ export async function rerunMain(
 
 class MainStage {
   private readonly layers = new Map<number, PoseLayer>();
+  private readonly marker = new RenderTarget(1, 1, { depthBuffer: false });
+  private lastMark: Promise<unknown> | undefined;
 
   constructor(private readonly runtime: Runtime) {
     runtime.adopt({ dispose: () => this.keepOnly([]) });
+    runtime.adopt(this.marker);
   }
 
   async play(frames: Uint8Array[], isRealTime: boolean, pulse: Int32Array): Promise<RerunReport> {
@@ -52,12 +58,24 @@ class MainStage {
       now: () => performance.now(),
       sleep,
       deliver: (_, frame, at) => this.draw(frame as MainFrame, at),
-      rest: () => (++drawn % FRAMES_PER_YIELD === 0 ? sleep(0) : undefined),
+      rest: async () => {
+        if (++drawn % FRAMES_PER_MARK === 0) await this.markGpu();
+        if (drawn % FRAMES_PER_YIELD === 0) await sleep(0);
+      },
       pulse,
     });
+    await this.lastMark;
     const checksum = await checksumOnGpu(this.runtime.renderer, this.runtime.layers);
     const matched = report.expected === null ? null : checksum === report.expected;
     return { ...report, checksum, matched, partedBy: null };
+  }
+
+  /** Waits until the GPU has come as far as the last mark, and sets another. */
+  private async markGpu(): Promise<void> {
+    const { renderer } = this.runtime;
+    await this.lastMark;
+    renderer.initRenderTarget(this.marker);
+    this.lastMark = readPixels(renderer, this.marker).catch(() => {});
   }
 
   private draw({ origin, cameraWorld, projection, channels }: MainFrame, time: number): void {

@@ -24,7 +24,7 @@ function startsWith(bytes: Uint8Array, signature: string): boolean {
   return String.fromCharCode(...bytes.subarray(0, signature.length)) === signature;
 }
 
-/** Empty for other formats: WebP holds no more than the limit, and AVIF's decoder has a limit of its own. */
+/** Empty for other formats, which are left to the browser. */
 function sizeOf(bytes: Uint8Array): number[] {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const pair = (at: number, width: 2 | 4, isLittle: boolean) =>
