@@ -115,7 +115,7 @@ export class TestPeer {
       queueMicrotask(() =>
         this.messages.push(...this.api.takeNews().messages.map((text) => JSON.parse(text))),
       );
-    else {
+    else if (notice.type === "status") {
       this.status = notice.status;
       if (this.states.at(-1) !== notice.status.state) this.states.push(notice.status.state);
     }
