@@ -54,8 +54,9 @@ export function serveWorker<Api extends object, Notice = never>(
   });
 
   const lock = `skein ${Math.random()}`;
-  // Where storage is forbidden there are no locks, and only a throw is noticed.
-  navigator.locks?.request(lock, () => new Promise(() => signal({ skein: "locked", lock }))).catch(() => {});
+  // There are no locks where storage is forbidden, or for a rerun in Node. Only a throw is noticed there.
+  const locks = "WorkerGlobalScope" in globalThis ? navigator.locks : undefined;
+  locks?.request(lock, () => new Promise(() => signal({ skein: "locked", lock }))).catch(() => {});
 
   const outside = new Outside(crash);
   function notify(notice: Notice): void {

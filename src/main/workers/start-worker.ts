@@ -56,7 +56,7 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
 
   private worker!: Worker;
   /** Held to the end: comlink drops replies once the last proxy has been collected. */
-  private shell!: Remote<WorkerShell>;
+  private shell: Remote<WorkerShell> | undefined;
   private readonly pending = new Set<(error: SkeinError) => void>();
   /** While a worker is starting, the calls that wait for it. */
   private backlog: (() => void)[] | undefined;
@@ -74,7 +74,7 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
     Object.assign(this, { worker, url, backlog, shell: wrap(worker), failure: undefined });
     const timer = setTimeout(() => this.end(timedOut(name, timeoutMs)), timeoutMs);
     try {
-      await this.guard(this.listen(worker).then(() => this.attach()));
+      await this.guard(this.listen(worker).then(() => this.useShell((shell) => this.attach(shell))));
       clearTimeout(timer);
       await this.guard(welcomeThread(this));
       this.stopMetering = runtime?.meter.watch(this);
@@ -102,7 +102,7 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
 
   /** For the profiler. It rejects once the worker has ended. */
   useShell<Value>(use: ShellUse<Value>): Promise<Value> {
-    return this.failure === undefined ? this.guard(use(this.shell, transfer)) : Promise.reject(this.failure);
+    return this.shell ? this.guard(use(this.shell, transfer)) : Promise.reject(this.failure);
   }
 
   /** Like `call`, when no one waits for the answer. The worker's end is then no further error. */
@@ -138,15 +138,15 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
     });
   }
 
-  private async attach(): Promise<void> {
+  private async attach(shell: Remote<WorkerShell>): Promise<void> {
     const asked = performance.now();
-    const clock = await this.shell.readClock();
+    const clock = await shell.readClock();
     const answered = performance.now();
     // The origins give the exact offset, unless the computer slept since the page opened. The round trip
     // always bounds it.
     const stated = clock.origin - performance.timeOrigin;
     const offset = Math.min(answered - clock.now, Math.max(asked - clock.now, stated));
-    await this.shell.attach(offset, this.busyMicroseconds);
+    await shell.attach(offset, this.busyMicroseconds);
   }
 
   /** Settles with `promise`, or rejects when the worker ends, which comlink's promises never do. */
@@ -192,6 +192,8 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
     endings.add(error);
     this.worker.onmessage = this.worker.onerror = null;
     this.worker.terminate();
+    // comlink keeps unanswered calls, and so this handle and its owner, for as long as the proxy lives.
+    this.shell = undefined;
     this.stopMetering?.();
     this.stopMetering = undefined;
     dismissThread(this);
