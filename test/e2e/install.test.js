@@ -1,6 +1,5 @@
 // The package as `npm pack` would ship it, in a folder outside the checkout, under each bundler.
 
-import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
@@ -24,11 +23,14 @@ const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "skein-")));
 const game = join(root, "game");
 let zone;
 
+/** Copies the folders that `files` names. npm itself would take ten seconds; scripts/check-install.mjs uses it. */
 function install() {
-  const packed = execFileSync("npm", ["pack", "--dry-run", "--json", "--ignore-scripts"], { stdio: "pipe" });
-  for (const { path } of JSON.parse(packed)[0].files)
-    fs.cpSync(path, join(root, "node_modules/skein3d", path));
-  const { dependencies, peerDependencies } = JSON.parse(fs.readFileSync("package.json"));
+  const { files, dependencies, peerDependencies } = JSON.parse(fs.readFileSync("package.json"));
+  const shipped = files
+    .filter((pattern) => !pattern.startsWith("!"))
+    .map((pattern) => pattern.split("/*")[0]);
+  for (const path of ["package.json", ...shipped])
+    fs.cpSync(path, join(root, "node_modules/skein3d", path), { recursive: true });
   for (const name of Object.keys({ ...dependencies, ...peerDependencies })) {
     const link = join(root, "node_modules", name);
     fs.mkdirSync(dirname(link), { recursive: true });
