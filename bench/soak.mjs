@@ -34,7 +34,7 @@ export default function ({ quick }) {
     const execArgv = ["--expose-gc", "--import", "./bench/soak/gauge.mjs"];
     const child = fork("dist/cli.js", [...args, "--json"], {
       execArgv,
-      stdio: ["ignore", "pipe", process.env.SOAK_SAMPLES ? "inherit" : "ignore", "ipc"],
+      stdio: ["ignore", "pipe", "ignore", "ipc"],
     });
     const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
     const printed = lines
@@ -97,10 +97,7 @@ async function watch(page, { seconds, warmUp, every }, measure) {
     errors += read.errors.length;
     done = read.done;
     before ??= done;
-    console.error(
-      `${Math.round(elapsed())} s`,
-      process.env.SOAK_SAMPLES ? JSON.stringify(samples.at(-1).figures) : "",
-    );
+    console.error(`${Math.round(elapsed())} of ${seconds} s`);
   }
   const work = Object.fromEntries(Object.keys(done).map((name) => [name, done[name] - before[name]]));
   return { samples, work, errors };

@@ -117,3 +117,19 @@ test.each([
   for (let step = 0; step < 60 && world.awake; step++) world.step();
   expect(placeOf(world, crate)[0]).toBeCloseTo(-0.3, 1);
 });
+
+test("a heap whose bodies are replaced within a step does not make the engine grow", () => {
+  const [world] = worldOf({ type: "static", shape: { type: "box", size: [40, 1, 40] } });
+  const heap = [];
+  function sizeAfter(replacements) {
+    for (let done = 0; done < replacements; done++) {
+      if (heap.length === 12) world.remove(heap.shift());
+      const position = [Math.sin(7 * done), 1.5, Math.cos(11 * done)];
+      heap.push(world.add({ shape: { type: "sphere", radius: 0.4 }, position }));
+      world.step(2);
+    }
+    return world.runner.core.solver.snapshot().length;
+  }
+  const settled = sizeAfter(100);
+  expect(sizeAfter(600)).toBeLessThan(1.3 * settled);
+});

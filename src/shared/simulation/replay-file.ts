@@ -39,6 +39,8 @@ export interface Segment {
 }
 
 export interface Replay extends Identity {
+  /** Absent from the earliest files, in which a new body took a removed one's slot in the engine within the same step. */
+  holdsSlots?: boolean;
   segments: Segment[];
 }
 
@@ -93,7 +95,10 @@ export function decodeReplay(bytes: Uint8Array, name = "The replay"): Replay {
   }
 }
 
-function checked({ id, version, engine, probe, segments }: Replay, snapshots: Uint8Array[]): Replay {
+function checked(
+  { id, version, engine, probe, holdsSlots, segments }: Replay,
+  snapshots: Uint8Array[],
+): Replay {
   insist(
     isName(id) && isName(engine) && isWhole(version, 0, 2 ** 53) && isWhole(probe, 0, MAX_SEED),
     "its module",
@@ -126,7 +131,7 @@ function checked({ id, version, engine, probe, segments }: Replay, snapshots: Ui
     }
     insist(Array.isArray(inputs) && Array.isArray(checks), "a segment");
   }
-  return { id, version, engine, probe, segments };
+  return { id, version, engine, probe, ...(holdsSlots === true && { holdsSlots }), segments };
 }
 
 const isName = (value: unknown) => typeof value === "string" && value.length <= MAX_NAME_LENGTH;

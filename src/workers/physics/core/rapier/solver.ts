@@ -23,6 +23,7 @@ import { collidersOf, describeCollider, primitiveShape, renewContacts, switchCol
 import { Joints } from "./joints.ts";
 import { Kinematics } from "./kinematics.ts";
 import { applyTuning } from "./tuning.ts";
+import { Vacancies } from "./vacancies.ts";
 import { walk } from "./walk.ts";
 
 const BODY_TYPES = {
@@ -42,6 +43,7 @@ export class RapierSolver implements Solver {
   private readonly events: InstanceType<Rapier["EventQueue"]>;
   private readonly joints: Joints;
   private readonly kinematics: Kinematics;
+  private readonly vacancies: Vacancies;
   private readonly scratch = new Float32Array(4);
 
   constructor(
@@ -54,6 +56,7 @@ export class RapierSolver implements Solver {
   ) {
     this.events = new R.EventQueue(true);
     this.joints = new Joints(R, world);
+    this.vacancies = new Vacancies(R, world);
     this.kinematics = new Kinematics(R.RigidBodyType);
     for (const body of world.bodies.getAll()) {
       const index = world.bodies.raw.rbUserData(body.handle);
@@ -88,9 +91,10 @@ export class RapierSolver implements Solver {
     }
   }
 
-  removeBody(index: number): void {
+  removeBody(index: number, reusesSlots = false): void {
     const { bodies, islands, colliders, softBodies, impulseJoints, multibodyJoints } = this.world;
-    for (const { handle } of collidersOf(this.body(index))) colliders.unmap(handle);
+    const own = collidersOf(this.body(index));
+    for (const { handle } of own) colliders.unmap(handle);
     this.kinematics.forget(index);
     this.arrivals.delete(index);
     const handle = this.handles[index]!;
@@ -102,6 +106,7 @@ export class RapierSolver implements Solver {
       impulseJoints.raw,
       multibodyJoints.raw,
     );
+    if (!reusesSlots) this.vacancies.hold(own.length);
   }
 
   read(index: number, states: Float32Array, at: number): void {
@@ -126,6 +131,7 @@ export class RapierSolver implements Solver {
 
   step(listener: StepListener): void {
     const { world, events } = this;
+    this.vacancies.beforeStep();
     this.kinematics.beforeStep();
     world.physicsPipeline.step(
       world.gravity,
