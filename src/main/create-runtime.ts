@@ -57,9 +57,16 @@ function gpuFor({ canvas, renderer, backend = "auto", antialias = true }: Runtim
       backend: checkChoice("backend", backend, ["auto", "webgpu", "webgl2"]),
     });
   }
+  if (renderer && "isWebGLRenderer" in renderer) {
+    throw new SkeinError(
+      "bad-argument",
+      "createRuntime was given a WebGLRenderer, which cannot run Skein's shaders.",
+      'Use import { WebGPURenderer } from "three/webgpu" in its place. That falls back to WebGL 2, and draws the same scene, but for ShaderMaterial and onBeforeCompile.',
+    );
+  }
   throw new SkeinError(
     "bad-argument",
     "createRuntime was given neither a canvas element nor a WebGPURenderer.",
-    'Call it as createRuntime({ canvas }). A renderer of your own must come from "three/webgpu".',
+    "Call it as createRuntime({ canvas }) or createRuntime({ renderer }).",
   );
 }

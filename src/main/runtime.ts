@@ -141,6 +141,12 @@ export class Runtime extends Emitter<RuntimeEvents> {
   /** Instead of `start`, for a loop of your own: call it once a frame, then render. */
   update(time: number = performance.now()): void {
     if (this.parts.gpu.isLost || this.isDisposed) return;
+    const start = performance.now();
+    this.advance(time);
+    this.meterFrame(start);
+  }
+
+  private advance(time: number): void {
     const { frame, layers } = this;
     frame.delta = frame.time === 0 ? 0 : Math.max(0, Math.min(LONGEST_DELTA, (time - frame.time) / 1000));
     frame.time = time;
@@ -212,7 +218,7 @@ export class Runtime extends Emitter<RuntimeEvents> {
     return hit && { id: hit.id, class: hit.kind, source: this.layerOwners.get(hit.layer)! };
   }
 
-  /** Figures for the last two seconds of `start`'s loop. */
+  /** Figures for the last two seconds. In a loop of your own, main's time is that of `update`. */
   stats(): RuntimeStats {
     return this.meter.read();
   }
@@ -270,13 +276,17 @@ export class Runtime extends Emitter<RuntimeEvents> {
 
   /** @internal */
   drawFrameAt(time: number): void {
-    if (this.parts.gpu.isLost) return;
+    if (this.parts.gpu.isLost || this.isDisposed) return;
     const start = performance.now();
-    this.update(time);
+    this.advance(time);
     if (this.isDisposed) return;
     RENDER.begin();
     this.render();
     RENDER.end();
+    this.meterFrame(start);
+  }
+
+  private meterFrame(start: number): void {
     this.frame.lastMainThreadMs = performance.now() - start;
     FRAME.add(start, this.frame.lastMainThreadMs);
     this.meter.record(this.frame);

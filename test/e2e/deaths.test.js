@@ -8,7 +8,7 @@ import { frameBytes, group, placed, square } from "../support/frame-bytes.js";
 import { startPlainStreamer } from "../support/plain-streamer.js";
 import { closedAfter, openClient } from "./support.js";
 
-/** Each runs in the worker, with what the error must then say. The last fires no event in the page. */
+/** Each runs in the worker, with what the error must then say. The last two fire no event in the page. */
 const DEATHS = {
   throw: [() => void setTimeout(() => null.cheese), "cheese"],
   // A module whose start function is one `unreachable`.
@@ -25,6 +25,7 @@ const DEATHS = {
     "unreachable",
   ],
   close: [() => void setTimeout(close), "it was closed or terminated"],
+  terminate: [undefined, "it was closed or terminated"],
 };
 const uncaught = [];
 let page;
@@ -64,6 +65,12 @@ afterEach(async () => {
 });
 afterAll(() => page.close());
 
+function terminate(url) {
+  [...globalThis[Symbol.for("skein.threads")].threads]
+    .find((thread) => thread.url === url)
+    .worker.terminate();
+}
+
 const dead = new WeakSet();
 /** Kills the oldest worker whose file matches, and waits for the page to name it. Returns the error. */
 async function kill(file, thread, how) {
@@ -74,7 +81,8 @@ async function kill(file, thread, how) {
   dead.add(worker);
   await run(() => void errors.splice(0));
   // It may be gone before it has answered.
-  await worker.evaluate(die).catch(() => {});
+  if (die) await worker.evaluate(die).catch(() => {});
+  else await run(terminate, worker.url());
   await soon(() => errors).toContainEqual(crash(thread, cause));
   const shown = await page.getByRole("alert").allTextContents();
   expect(shown).toContainEqual(expect.stringContaining(`The ${thread} worker crashed`));
@@ -145,7 +153,7 @@ test("a stream's net worker starts again", async () => {
   }, first.url);
   for (const [id, how] of [
     [2, "throw"],
-    [3, "close"],
+    [3, "terminate"],
   ]) {
     await soon(() => stream.frame?.instances).toBe(1);
     await kill(/stream/, "net", how);
@@ -312,7 +320,7 @@ test.each(Object.keys(LOST_FOR_GOOD))(
   "%s is lost with its worker, and a new one can be opened",
   async (name) => {
     const [file, thread, open] = LOST_FOR_GOOD[name];
-    for (const how of ["trap", "close"]) {
+    for (const how of ["trap", name === "a channel" ? "terminate" : "close"]) {
       await run(open);
       const error = await kill(file, thread, how);
       expect([error, await run(() => waiting)]).toEqual([crash(thread, "lost. Open a new one"), error]);

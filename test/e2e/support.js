@@ -76,15 +76,19 @@ export function complaintsOf(page) {
   return complaints;
 }
 
-/** Opens a script of `pages/`. `handle` sees each request first, and may change its headers or answer it. */
-export async function openClient({ script = "client", handle, ...options } = {}) {
+/**
+ * Opens a script of `pages/`. `handle` sees each request first, and may change its headers or answer it. `prepare`
+ * runs in the page before the script.
+ */
+export async function openClient({ script = "client", handle, prepare, hash = "", ...options } = {}) {
   bundles[script] ??= bundlePage({ entry: { client: `test/e2e/pages/${script}.js` }, sourcemap: false });
   const html = appendToBody(readFileSync("public/default-page.html", "utf8"), moduleScript("/client.js"));
   const files = new Map([...(await bundles[script]).files, ["index.html", html]]);
   const server = await startStaticServer({ files, handle });
   (options.isShared ? closedAfterFile : closedAfter)(server);
   const page = await newPage(options);
-  await page.goto(server.url);
+  if (prepare) await page.addInitScript(prepare);
+  await page.goto(`${server.url}${hash && "#"}${hash}`);
   return page;
 }
 

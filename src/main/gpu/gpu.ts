@@ -69,7 +69,7 @@ export class Gpu {
   private watch(): void {
     const { renderer } = this;
     const { onDeviceLost } = renderer;
-    renderer.onDeviceLost = (info) => {
+    const hear: typeof onDeviceLost = (info) => {
       onDeviceLost.call(renderer, info);
       if (this.isLost || renderer !== this.renderer) return;
       this.isLost = true;
@@ -78,6 +78,11 @@ export class Gpu {
         : "Create a new renderer and runtime, or reload the page.";
       this.listener?.onLost(new SkeinError("gpu-lost", `The GPU was lost (${info.message}).`, fix));
       this.restore().catch((error) => this.listener?.onLost(error));
+    };
+    renderer.onDeviceLost = hear;
+    // A borrowed renderer outlives the runtime, and must not hold on to it.
+    this.stop.signal.onabort = () => {
+      if (renderer.onDeviceLost === hear) renderer.onDeviceLost = onDeviceLost;
     };
   }
 

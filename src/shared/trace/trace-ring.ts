@@ -45,6 +45,8 @@ export function allocateTraceRing(capacity: number, id = 0): SharedArrayBuffer {
 }
 
 export class TraceWriter extends Layout {
+  /** Tells it from any other. */
+  readonly token = Symbol();
   private readonly numbers = new Map<string, number>();
 
   constructor(buffer: SharedArrayBuffer) {

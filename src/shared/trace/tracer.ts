@@ -23,7 +23,8 @@ export const tracer: Tracer = shared[KEY];
 export const traceTime = (): number => performance.now() + tracer.clockOffset;
 
 abstract class Named {
-  private writer: TraceWriter | undefined;
+  /** Not the writer itself, whose ring would then outlive the profiler. */
+  private writerToken: symbol | undefined;
   private code = 0;
 
   constructor(
@@ -39,8 +40,8 @@ abstract class Named {
   }
 
   protected codeIn(writer: TraceWriter): number {
-    if (writer !== this.writer) this.code = writer.codeOf(this.name, this.kind);
-    this.writer = writer;
+    if (writer.token !== this.writerToken) this.code = writer.codeOf(this.name, this.kind);
+    this.writerToken = writer.token;
     return this.code;
   }
 }
