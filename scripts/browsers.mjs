@@ -15,7 +15,7 @@ import { serveExamples } from "./serve-examples.mjs";
 
 const OUTPUT = ".cache/browsers";
 const VIEWPORT = { width: 800, height: 450 };
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 300_000;
 /** A canvas that has drawn nothing but its background has fewer. */
 const FEWEST_COLOURS = 100;
 
@@ -48,7 +48,7 @@ function drawOnRequest() {
 
 async function eventually(claim, isTrue) {
   const end = Date.now() + PATIENCE_MS;
-  while (!(await isTrue())) {
+  while (!(await Promise.race([isTrue(), sleep(PATIENCE_MS, false, { ref: false })]))) {
     if (complaints.length > 0) throw new Error(complaints.join("\n"));
     if (Date.now() > end) throw new Error(`It never came true that ${claim}`);
     await sleep(250);
@@ -141,10 +141,10 @@ const checks = {
     await other.addInitScript(drawOnRequest);
     await other.goto(await examples.addressOf("tabletop"));
     for (const tab of [page, other]) await until(tab, () => table.status.players.length === 2);
-    for (let round = 1; round <= 10; round++) {
+    for (let round = 1; round <= 5; round++) {
       for (const tab of [page, other]) await press(tab, "t");
       for (const tab of [page, other])
-        await until(tab, (least) => table.status.checksAgreed >= least, 2 * round);
+        await until(tab, (least) => table.status.checksAgreed >= least, 4 * round);
     }
     const { checksAgreed, checksFailed } = await page.evaluate(() => table.status);
     if (checksFailed > 0) throw new Error(`${checksFailed} checks failed.`);

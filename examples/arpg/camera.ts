@@ -19,6 +19,8 @@ export class Camera {
     camera.position.copy(BACK);
     camera.lookAt(0, 0, 0);
     runtime.camera = camera;
+    // A phone would otherwise begin with the guard out of sight.
+    if (runtime.size.width < runtime.size.height) this.distance = DISTANCE.most;
     runtime.canvas.addEventListener("wheel", ({ deltaY }) => this.zoom(1.001 ** deltaY), { passive: true });
     runtime.on("frame", ({ time, delta }) => {
       this.zoom(0.5 ** (zoomAxis() * delta));

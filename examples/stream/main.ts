@@ -2,6 +2,7 @@ import { createRuntime } from "skein3d";
 import { connectStream } from "skein3d/stream";
 import { ACESFilmicToneMapping, Color } from "three/webgpu";
 import { expose, pageOptions, query } from "../shared/page.ts";
+import { repeat } from "../shared/repeat.ts";
 import { frameFigures, showFigures, showStatus, whole } from "../shared/text.ts";
 import "../shared/panel.ts";
 import "./style.css";
@@ -14,7 +15,7 @@ const stream = await connectStream(runtime, `ws://127.0.0.1:${query.get("port") 
 runtime.start();
 
 let last = { ...(await stream.stats()), at: performance.now() };
-setInterval(async () => {
+repeat(1000, async () => {
   const now = { ...(await stream.stats()), at: performance.now() };
   const seconds = (now.at - last.at) / 1000;
   showStatus(stream.status.state);
@@ -25,5 +26,5 @@ setInterval(async () => {
     bytes: `${((now.bytes - last.bytes) / seconds / 1e6).toFixed(1)} MB/s`,
   });
   last = now;
-}, 1000);
+});
 await expose(runtime, { stream });

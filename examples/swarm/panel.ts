@@ -1,5 +1,6 @@
 import type { Runtime } from "skein3d";
 import type { Zone, ZoneStatus } from "skein3d/net";
+import { repeat } from "../shared/repeat.ts";
 import { byId, frameFigures, show, showFigures, showStatus, TRANSPORT_NAMES, whole } from "../shared/text.ts";
 
 const COUNTS = [100, 300, 900, 1800, 3000, 6000, 12_000, 25_000, 50_000, 100_000, 200_000, 400_000];
@@ -23,8 +24,8 @@ export function addPanel(runtime: Runtime, zone: Zone): void {
   };
 
   let last = { at: performance.now(), records: 0, bytes: 0 };
-  const timer = setInterval(async () => {
-    if (zone.status.state === "closed") return clearInterval(timer);
+  repeat(REFRESH_MS, async () => {
+    if (zone.status.state === "closed") return;
     const { records, bytes } = await zone.stats();
     const seconds = (performance.now() - last.at) / 1000;
     showFigures({
@@ -37,7 +38,7 @@ export function addPanel(runtime: Runtime, zone: Zone): void {
     if (!isSliding) showCount(zone.count);
     if (document.activeElement !== slider)
       slider.valueAsNumber = COUNTS.findLastIndex((count) => count <= zone.count);
-  }, REFRESH_MS);
+  });
 }
 
 function showCount(count: number): void {

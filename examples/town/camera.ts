@@ -4,15 +4,17 @@ import { addOrbit } from "../shared/orbit.ts";
 
 export function addCamera(runtime: Runtime): void {
   const camera = new PerspectiveCamera(32, 1, 2, 900);
-  camera.position.set(36, 96, 116);
+  // A tall screen has room for the town as seen from higher up. In a wide one it stands to the right of the panel.
+  const isTall = runtime.size.width < runtime.size.height;
+  if (isTall) camera.position.set(8, 140, 72);
+  else camera.position.set(36, 96, 116);
   const orbit = addOrbit(runtime, camera, {
-    narrowestAspect: 1.15,
+    narrowestAspect: 1.25,
     screenSpacePanning: false,
     minDistance: 12,
     maxDistance: 260,
     maxPolarAngle: 1.4,
     maxTargetRadius: 70,
   });
-  // In a wide window the town stands to the right of the panel.
-  orbit.target.set(camera.aspect > 1 ? -8 : 2, 0, 12);
+  if (!isTall) orbit.target.set(-8, 0, 12);
 }

@@ -1,6 +1,7 @@
 import type { Runtime } from "skein3d";
 import { type Crowd, drawNavMesh, type NavDrawing, type NavMesh } from "skein3d/nav";
 import { onKeys } from "../shared/keys.ts";
+import { repeat } from "../shared/repeat.ts";
 import { byId, frameFigures, showFigures, whole } from "../shared/text.ts";
 
 const REFRESH_MS = 500;
@@ -23,7 +24,7 @@ export function addPanel(runtime: Runtime, mesh: NavMesh, crowd: Crowd): void {
   onKeys({ KeyG: () => byId("all-gates").click(), KeyP: () => byId("debug").click() });
 
   let last = { at: performance.now(), steps: 0, plans: 0 };
-  async function refresh(): Promise<void> {
+  repeat(REFRESH_MS, async () => {
     const { steps, plans, failed, complete, stale, walking } = await crowd.stats();
     const seconds = (performance.now() - last.at) / 1000;
     showFigures({
@@ -37,7 +38,5 @@ export function addPanel(runtime: Runtime, mesh: NavMesh, crowd: Crowd): void {
       "all-gates-verb": countOpen() < mesh.routeGroups.length ? "Open" : "Shut",
     });
     last = { at: performance.now(), steps, plans };
-    setTimeout(refresh, REFRESH_MS);
-  }
-  setTimeout(refresh, REFRESH_MS);
+  });
 }
