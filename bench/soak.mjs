@@ -14,6 +14,7 @@ import { attachThreads } from "./support/threads.mjs";
 // so it shows only a gross leak.
 const FULL = { seconds: 1800, warmUp: 240, every: 30, leeway: 1 };
 const QUICK = { seconds: 18, warmUp: 8, every: 3, leeway: 5 };
+const PATIENCE_SECONDS = 120;
 const MB = 1e6;
 /** How far a figure's fitted line may rise after the warm-up: a share of its start, or an amount if that is more. */
 const ALLOWANCES = {
@@ -89,7 +90,14 @@ async function watch(page, { seconds, warmUp, every }, measure) {
   let errors = 0;
   let before;
   let done;
-  for (let due = warmUp; due <= seconds || samples.length < 3; due = Math.max(due + every, elapsed())) {
+  // On a busy machine, a quick run goes on until every kind of work has been seen.
+  const hasSeenAll = () =>
+    samples.length >= 3 && Object.keys(done).every((name) => done[name] > before[name]);
+  for (
+    let due = warmUp;
+    due <= seconds + (hasSeenAll() ? 0 : PATIENCE_SECONDS);
+    due = Math.max(due + every, elapsed())
+  ) {
     await sleep(1000 * Math.max(0, due - elapsed()));
     samples.push({ hours: elapsed() / 3600, figures: await measure() });
     const read = await page.evaluate(() => bench.read());
