@@ -27,6 +27,9 @@ declare global {
   function use(...values: unknown[]): void;
 
   // three.js
+  const renderer: THREE.WebGPURenderer;
+  const scene: THREE.Scene;
+  const camera: THREE.PerspectiveCamera;
   const BoxGeometry: typeof THREE.BoxGeometry;
   const geometry: THREE.BufferGeometry;
   const detailed: THREE.BufferGeometry;
