@@ -125,7 +125,8 @@ test("bulk answers equal single ones, and no query or order is a message", async
   const arrival = next(crowd, "arrive");
   crowd.moveTo(crowd.add(WEST), [-5, 0, 0]);
   await arrival;
-  expect(posted).not.toHaveBeenCalled();
+  // comlink releases the workers of earlier tests whenever they are collected.
+  expect(posted.mock.calls.filter(([{ type }]) => type !== "RELEASE")).toEqual([]);
   posted.mockRestore();
 });
 
@@ -183,7 +184,7 @@ test("bad input is named, and the worker lives on", async () => {
     [() => mesh.createCharacterAgent({}), "bad-argument", "steering"],
     [() => crowd.add(WEST), "entity-limit", "maxAgents"],
     [() => crowd.moveTo(gone, WEST), "stale-handle"],
-    [() => crowd.set(agent, { data: [1, 2, 3] }), "bad-argument", "{ x, y, z }"],
+    [() => crowd.set(agent, { data: [1, NaN, 3] }), "bad-argument", "(1, NaN, 3)"],
     [() => crowd.patrol(agent, [WEST]), "bad-argument", "patrol"],
   ];
   for (const [attempt, code, text] of refusals)

@@ -7,12 +7,12 @@ import {
   type Bounds,
   bitsFor,
   encodeNavFile,
-  MAX_NAV_FILE_BYTES,
   type NavContents,
   type NavRouteGroup,
   type PolygonPlace,
   REFERENCE_BITS,
 } from "../../shared/nav/nav-file.ts";
+import { MAX_NAV_FILE_BYTES } from "../../shared/nav/nav-terms.ts";
 import { nothingWalkable, suspectLevel } from "./diagnose.ts";
 import { findFloor, Grid, planTiles, type Tile } from "./grid.ts";
 import type { Level } from "./level.ts";

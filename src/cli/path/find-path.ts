@@ -1,9 +1,9 @@
 import { SkeinError } from "../../shared/errors.ts";
 import { type AreaCosts, CostPacker, NO_COSTS } from "../../shared/nav/area-costs.ts";
 import { findGroup } from "../../shared/nav/find-group.ts";
-import { MAX_NAV_FILE_BYTES } from "../../shared/nav/nav-file.ts";
 import { toPath, tripleAt } from "../../shared/nav/nav-records.ts";
 import {
+  MAX_NAV_FILE_BYTES,
   MAX_NODES,
   MAX_REACH,
   type Path,

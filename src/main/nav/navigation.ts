@@ -1,6 +1,6 @@
 import { checkRange, SkeinError } from "../../shared/errors.ts";
 import type { NavApi, NavNotice } from "../../shared/nav/nav-contract.ts";
-import { MAX_NAV_FILE_BYTES } from "../../shared/nav/nav-file.ts";
+import { MAX_NAV_FILE_BYTES } from "../../shared/nav/nav-terms.ts";
 import { openFeed } from "../entity-feed.ts";
 import { type FileSource, type LoadOptions, readFile } from "../read-file.ts";
 import type { Runtime } from "../runtime.ts";

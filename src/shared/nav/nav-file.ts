@@ -20,9 +20,9 @@ import { SkeinError } from "../errors.ts";
 import type { Triple } from "../vectors.ts";
 import { DetourTile, LARGEST_NUMBER } from "./detour-tile.ts";
 import { Damage, demand, FieldReader, FieldWriter, viewOf } from "./file-fields.ts";
+import { MAX_NAV_FILE_BYTES } from "./nav-terms.ts";
 
 export const NAV_VERSION = 1;
-export const MAX_NAV_FILE_BYTES = 512 * 2 ** 20;
 export const MAX_TILES = 65_536;
 export const MAX_AREAS = 64;
 export const MAX_LINKS = 65_536;

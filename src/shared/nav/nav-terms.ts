@@ -2,6 +2,8 @@
 
 import type { Triple } from "../vectors.ts";
 
+export const MAX_NAV_FILE_BYTES = 512 * 2 ** 20;
+
 export const PATH_STATUSES = [
   "complete",
   "partial",
