@@ -7,7 +7,10 @@ export function frameFigures(runs) {
   const costs = runs.flatMap((run) => run.costs);
   const intervals = runs.flatMap((run) => run.intervals);
   const { mean, p99 } = meanAndP99(costs);
-  return { fps: 1000 / meanAndP99(intervals).mean, mainMs: mean, mainP99Ms: p99, frames: costs.length };
+  const fps = 1000 / meanAndP99(intervals).mean;
+  const waits = runs.flatMap((run) => run.gpuBehindMs ?? []);
+  const gpuBehindMs = waits.length > 0 ? Math.max(...waits) : undefined;
+  return { fps, mainMs: mean, mainP99Ms: p99, gpuBehindMs, frames: costs.length };
 }
 
 /** Starts the crowd in a Skein page of `entities/page.js`, and resolves when all of it is live. */

@@ -1,6 +1,7 @@
 // For benchmark pages.
 
 import { RenderTarget } from "three/webgpu";
+import { gpuCaughtUp } from "../../src/main/models/gpu-queue.ts";
 
 const MOST_FRAMES = 20_000;
 
@@ -22,7 +23,11 @@ export async function timeFrames(runtime, { seconds, fewestFrames = 3, onSteady 
   while (frames < fewestFrames) await nextFrame();
   stop();
   runtime.stop();
+  // A canvas that is never presented does not hold the page back, so frames could outrun the GPU unseen.
+  const stoppedAt = performance.now();
+  await gpuCaughtUp(runtime.renderer);
   return {
+    gpuBehindMs: performance.now() - stoppedAt,
     costs: [...costs.subarray(0, frames)],
     intervals: Array.from({ length: frames - 1 }, (_, frame) => times[frame + 1] - times[frame]),
   };
