@@ -1,9 +1,12 @@
 // The relay's guards, met by peers that write their own messages.
 
+import { readFileSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import { SimulatedPath, settleConditions } from "../../src/server/zone/link-simulator.ts";
+import { readRelayMessage } from "../../src/shared/lockstep/check-message.ts";
 import { decodeMessage, encodeMessage } from "../../src/shared/lockstep/messages.ts";
 import { BULK, Stream, URGENT } from "../../src/shared/lockstep/stream.ts";
 import { BODY_AT, PacketType, seal, typeOf } from "../../src/shared/wire/packed/envelope.ts";
@@ -252,4 +255,80 @@ test("skein relay serves alone, lists itself, and heeds its token and its limit 
   await eventually(() => expect(first.inputs()).toContainEqual([1, "42"]));
   running.child.kill("SIGINT");
   expect(await running.exited).toBe(0);
+});
+
+describe("a stored exchange in version 1", () => {
+  // A line is a time in milliseconds, a peer, `>` to the relay or `<` from it, and a packet.
+  const stored = Array.from(
+    readFileSync("test/fixtures/relay-v1.packets", "utf8").matchAll(/(\d+) (\d) ([<>]) (\w+)/g),
+    ([, time, peer, way, hex]) => ({ time: +time, peer: +peer, way, packet: Buffer.from(hex, "hex") }),
+  );
+  const received = Array.from({ length: 5 }, (_, index) =>
+    stored.filter(({ peer, way }) => peer === index && way === "<").map(({ packet }) => packet),
+  );
+
+  /** As a released page reads them, so with none of today's code. */
+  function messagesIn(packets) {
+    const lanes = [[], []];
+    for (const packet of packets) {
+      const end = packet.length - 4;
+      expect([...packet.subarray(0, 3), packet.readUInt32LE(end)]).toEqual([
+        0xb5,
+        1,
+        7,
+        crc32(packet.subarray(0, end)),
+      ]);
+      for (let at = 12 + 4 * packet[11]; at < end; ) {
+        const [label, size] = [packet.readUInt32LE(at), packet.readUInt16LE(at + 4)];
+        const bytes = packet.subarray(at + 6, at + 6 + (size & 0x7fff));
+        lanes[label & 1][label >> 1] = { bytes, isLast: size >= 0x8000 };
+        at += 6 + bytes.length;
+      }
+    }
+    const messages = [];
+    let whole = Buffer.of();
+    for (const { bytes, isLast } of lanes.flat()) {
+      whole = Buffer.concat([whole, bytes]);
+      if (!isLast) continue;
+      const headEnd = 4 + whole.readUInt32LE(0);
+      messages.push({ ...JSON.parse(whole.subarray(4, headEnd)), parts: whole.toString("hex", headEnd) });
+      whole = Buffer.of();
+    }
+    return messages;
+  }
+
+  test("its peers' packets get the same answers from today's relay", async () => {
+    const rig = new Rig();
+    const wires = [];
+    const answers = received.map(() => []);
+    for (const { time, peer, way, packet } of stored) {
+      await rig.clock.run(time - rig.clock.now());
+      wires[peer] ??= rig.dial();
+      wires[peer].listen((answer) => answers[peer].push(Buffer.from(answer)));
+      if (way === ">") wires[peer].send(packet);
+    }
+    await rig.clock.run(0);
+    // Keys and seeds are random, and wording may change.
+    const free = { key: String, seed: Number, problem: String, fix: String };
+    const loosen = ([field, value]) => [field, free[field] ? expect.any(free[field]) : value];
+    const expected = received.map((packets) =>
+      messagesIn(packets).map((message) => Object.fromEntries(Object.entries(message).map(loosen))),
+    );
+    expect(answers.map(messagesIn)).toMatchObject(expected);
+    expect(rig.door.rejected).toBe(0);
+  });
+
+  test("its relay's packets make sense to today's peer", () => {
+    for (const packets of received) {
+      const heard = [];
+      const deliver = (bytes) => heard.push(readRelayMessage(bytes).message.type);
+      const stream = new Stream(new TestClock(), { transmit() {}, deliver, limit: () => 2 ** 20 });
+      expect(packets.every((packet) => stream.receive(packet))).toBe(true);
+      expect(heard.sort()).toEqual(
+        messagesIn(packets)
+          .map(({ type }) => type)
+          .sort(),
+      );
+    }
+  });
 });
