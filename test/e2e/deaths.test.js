@@ -213,13 +213,14 @@ test("a nav worker gets its meshes and routes back, and its walkers fail", async
       globalThis.failures = [];
       crowd.on("fail", ({ reason }) => failures.push(reason));
       crowd.moveTo(crowd.add(ends[0]), ends[1]);
-      const stop = runtime.on("error", () => {
-        stop();
+      crowd.on("fail", () => {
         globalThis.askedAtOnce = mesh.findPath(...ends);
+        globalThis.madeAtOnce = mesh.createCrowd();
       });
     });
     expect(await kill(/nav/, "nav", how)).toContain("crowds and agents are lost");
     expect(await run(() => askedAtOnce)).toEqual(before[0]);
+    expect(await run(() => outcomeOf(async () => (await madeAtOnce).add(ends[0])))).toBe("done");
     expect(await run(query)).toEqual(before);
     expect(await run(async () => [failures, await outcomeOf(() => crowd.add(ends[0]))])).toEqual([
       ["crashed"],

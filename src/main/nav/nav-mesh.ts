@@ -184,15 +184,10 @@ export class NavMesh {
     if (this.ending) return;
     this.ending = reason;
     const { line, meshes } = this.navigation;
-    this.dropWork(reason);
+    for (const part of this.parts) part.dispose();
+    line.queries.rejectAll(this.number, reason);
     line.tell("unload", this.number);
     meshes.delete(this);
-  }
-
-  /** @internal */
-  dropWork(reason: SkeinError): void {
-    for (const part of this.parts) part.dispose();
-    this.navigation.line.queries.rejectAll(this.number, reason);
   }
 
   /** @internal */

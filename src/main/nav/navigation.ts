@@ -89,8 +89,11 @@ export class Navigation {
       this.stepSeconds,
       Array.from(meshes, (mesh) => mesh.save()),
     );
+    // What a `fail` listener asks for is the new worker's, and stays.
+    const lost = [...meshes].flatMap(({ parts }) => [...parts]);
+    for (const { number } of meshes) line.queries.rejectAll(number, reason);
     this.loseTeams(reason);
-    for (const mesh of meshes) mesh.dropWork(reason);
+    for (const part of lost) part.dispose();
   }
 
   /** All are marked before any listener runs, since it may give an order to any. */
