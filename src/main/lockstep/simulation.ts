@@ -204,10 +204,11 @@ export class Simulation<State = unknown, Data = unknown> extends SimulationFeed<
   ): Promise<void> {
     const { runtime } = this;
     const { port1, port2 } = new MessageChannel();
-    this.port?.close();
+    const former = this.port;
     this.port = port1;
     // The link comes last, since a relay soon shows out a peer that says nothing.
-    await give(port1);
+    // The former port may still be waiting for a worker to start, and a closed one cannot be sent.
+    await give(port1).finally(() => former?.close());
     this.net ??= this.startOther<RelayNetApi, RelayNetNotice>({
       name: "net",
       create,
