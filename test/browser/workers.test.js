@@ -57,6 +57,24 @@ test.each([
   expect(onCrash).toHaveBeenCalledOnce();
 });
 
+test("if its replacement cannot start, calls that waited for it reject and its owner is told", async () => {
+  const url = new URL("./workers/sample.js", import.meta.url);
+  const names = ["sample", "throws at start"];
+  const { promise: waited, resolve } = Promise.withResolvers();
+  const onCrash = vi.fn();
+  const worker = await start("sample", {
+    create() {
+      const name = names.shift();
+      return new Worker(url, { type: "module", name });
+    },
+    onRestart: () => resolve(worker.call("add", [1, 1])),
+    onCrash,
+  });
+  worker.tell("throwLater", []);
+  await expect(waited).rejects.toThrow(/no settings\. It keeps crashing/);
+  expect(onCrash).toHaveBeenCalledOnce();
+});
+
 test("dispose rejects what is pending", async () => {
   const worker = await start();
   const pending = worker.call("hang", []);
@@ -65,7 +83,9 @@ test("dispose rejects what is pending", async () => {
 });
 
 test("a worker that throws as it loads says why", async () => {
-  await expect(start("throws at start")).rejects.toThrow(/throws at start worker crashed:.*no settings/);
+  await expect(start("throws at start", { onRestart() {} })).rejects.toThrow(
+    /throws at start worker crashed:.*no settings\. Mend what its file does/,
+  );
 });
 
 test("a worker that never serves times out", async () => {

@@ -164,11 +164,13 @@ export class WorkerHandle<Api extends Methods<Api>, Notice = never> implements T
     const isStarting = this.backlog !== undefined;
     this.restartTimes = [...this.restartTimes.filter((time) => now - time < 60_000), now];
     const restarts = onRestart && !isStarting && this.restartTimes.length <= RESTARTS_PER_MINUTE;
+    const hasNeverRun = isStarting && this.restartTimes.length === 1;
     const next = restarts ? "Skein starts it again." : "Open a new one to go on.";
+    const lost = onRestart && !restarts ? "It keeps crashing, so what it served is closed." : loss;
     const error = new SkeinError(
       "worker-crashed",
       `The ${this.name} worker crashed: ${cause.message.replace(/\.$/, "")}.`,
-      `${onRestart && !restarts ? "It keeps crashing, so what it served is closed." : loss} ${next}`.trim(),
+      hasNeverRun ? "Mend what its file does as it loads." : `${lost} ${next}`.trim(),
       { cause },
     );
     this.end(error);
