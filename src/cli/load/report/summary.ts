@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { figure, printable } from "../wording.ts";
-import type { LoadReport, Tallied } from "./format.ts";
+import type { Capacity, LoadReport, Tallied } from "./format.ts";
 import { describePlayers, metricRows, tabFigures } from "./tables.ts";
 
 const MOST_MESSAGES = 5;
@@ -9,7 +9,7 @@ const MOST_MESSAGES = 5;
 export function summaryOf(report: LoadReport): string[] {
   const { thresholds, generator, worstTabs, earlier } = report;
   const sections = [
-    [describePlayers(report)],
+    [describePlayers(report), ...(report.capacity ? [whichTrial(report.capacity)] : [])],
     aligned(metricRows(report)),
     earlier ? [`Earlier, at ${printable(earlier.startedAt)}: ${printable(earlier.verdict)}`] : [],
     worstTabs.slice(0, 1).map((tab) => {
@@ -30,6 +30,10 @@ export function summaryOf(report: LoadReport): string[] {
     [[mark(report.ok), report.verdict, ...(report.capacity ? [] : report.problems)].join(" ")],
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines) => ["", ...lines]);
+}
+
+function whichTrial({ trials }: Capacity): string {
+  return `The figures are those of the ${trials.some(({ ok }) => ok) ? "largest trial that passed" : "last trial"}.`;
 }
 
 function mark(ok: boolean): string {
