@@ -26,6 +26,14 @@ test("init writes a project, keeps a project's own files, and never overwrites a
   expect([read(cwd, "old/package.json"), read(cwd, "old/main.ts")]).toEqual(["{}", "mine"]);
 });
 
+test("init gives scripts and a module type to the package.json that installing Skein wrote", async () => {
+  const dependencies = { skein3d: "file:../skein3d.tgz" };
+  const cwd = temporaryFolder({ "package.json": JSON.stringify({ dependencies }) });
+  await run(cwd, "init");
+  const manifest = JSON.parse(read(cwd, "package.json"));
+  expect(manifest).toMatchObject({ type: "module", scripts: { start: "skein dev" }, dependencies });
+});
+
 test("build takes the page's files, and leaves out sources, keys and what lies outside", async () => {
   const outside = temporaryFolder({ "secret.txt": "secret" });
   const cwd = temporaryFolder({
@@ -33,7 +41,9 @@ test("build takes the page's files, and leaves out sources, keys and what lies o
     "main.ts": 'new Worker(new URL("./echo/entry.ts", import.meta.url), { type: "module" });',
     "echo/entry.ts": "postMessage(1);",
     "levels/één.nav": "level",
-    ...Object.fromEntries([".env", "zone.key", "server.mjs", "package.json"].map((name) => [name, "{}"])),
+    ...Object.fromEntries(
+      [".env", "zone.key", "server.mjs", "net.capture", "package.json"].map((name) => [name, "{}"]),
+    ),
   });
   symlinkSync(outside, join(cwd, "outside"));
 

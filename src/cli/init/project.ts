@@ -17,6 +17,7 @@ const TSCONFIG = {
     noEmit: true,
     skipLibCheck: true,
     allowImportingTsExtensions: true,
+    allowJs: true,
   },
   exclude: ["dist", "node_modules"],
 };
@@ -41,14 +42,21 @@ export async function writeProject(folder: string): Promise<string[]> {
   };
   for (const [name, text] of Object.entries(projectFiles))
     if (!existsSync(join(folder, name))) files.set(name, text);
+  const stub = await readJson(join(folder, "package.json")).catch(() => undefined);
+  if (isInstallersStub(stub)) files.set("package.json", asJson({ ...basicsFor(folder), ...stub }));
 
   await makeFolder(folder);
   for (const [name, text] of files) await writeAtomically(join(folder, name), text);
   return [...files.keys()];
 }
 
-async function manifestFor(folder: string) {
-  const { version, peerDependencies } = await readJson(packageFile("package.json"));
+/** What `npm install` writes when it puts Skein in an empty folder. */
+function isInstallersStub(manifest?: { dependencies?: object }): boolean {
+  const keysOf = (value: unknown) => String(Object.keys(value ?? {}));
+  return keysOf(manifest) === "dependencies" && keysOf(manifest?.dependencies) === "skein3d";
+}
+
+function basicsFor(folder: string) {
   const name = basename(resolve(folder))
     .toLowerCase()
     .replace(/[^a-z\d]+/g, "-");
@@ -57,6 +65,13 @@ async function manifestFor(folder: string) {
     private: true,
     type: "module",
     scripts: { start: "skein dev", build: "skein build" },
+  };
+}
+
+async function manifestFor(folder: string) {
+  const { version, peerDependencies } = await readJson(packageFile("package.json"));
+  return {
+    ...basicsFor(folder),
     dependencies: { skein3d: (await installedFrom()) ?? `^${version}`, three: peerDependencies.three },
     devDependencies: { "@types/three": peerDependencies.three },
   };

@@ -10,6 +10,8 @@ import type { Contents } from "./write-site.ts";
 const ISOLATE_FILES = ["isolate.js", "isolate-worker.js"];
 /** Heads each of the page's scripts, which then waits while a service worker is installed. */
 const AWAIT_ISOLATION = 'if(!crossOriginIsolated)await import("./isolate.js");';
+/** Unless the page names it, such a file is a tool, a server, or something that the profiler left. */
+const ONLY_IF_NAMED = /\.([cm]?js|capture|cpuprofile)$/;
 
 export interface SiteOptions {
   outdir: string;
@@ -34,8 +36,7 @@ export async function buildSite(entry: Entry, { outdir, sourcemap, serviceWorker
   )) {
     const file = join(entry.folder, path);
     if (isCode(path) && page.sources.includes(file)) continue;
-    // A script that nothing names is a tool or a server.
-    if (path === "index.html" || (/\.[cm]?js$/.test(path) && !text.includes(basename(path)))) continue;
+    if (path === "index.html" || (ONLY_IF_NAMED.test(path) && !text.includes(basename(path)))) continue;
     if (HOST_FILES.has(path))
       warnings.push(`${path} is the folder's own: it must set the isolation headers.`);
     else if (files.has(path)) continue;
