@@ -41,7 +41,7 @@ function lattice(count, side, gap, skew) {
 }
 
 /** Sizes and positions. */
-export function sceneryOf({ walls }) {
+function sceneryOf({ walls }) {
   const floor = [
     [400, 1, 400],
     [0, -0.5, 0],

@@ -82,7 +82,7 @@ export type PlayerCommand =
 
 /** What a VR player's equipment follows. Each is also a class of entities. */
 export const TRACKED_PARTS = ["head", "leftHand", "rightHand"] as const;
-export type TrackedPart = (typeof TRACKED_PARTS)[number];
+type TrackedPart = (typeof TRACKED_PARTS)[number];
 /** Positions are from the player's body, in world axes. A part that is not tracked is null. */
 export type Tracking = Record<TrackedPart, { position: Vec3; rotation: Quat } | null>;
 

@@ -3,8 +3,8 @@ import type { Browser, LaunchOptions } from "playwright-core";
 import { messageOf, SkeinError } from "../../shared/errors.ts";
 import { findBrowser } from "./find-browser.ts";
 
-export type Gpu = "software" | "hardware";
-export type GpuChoice = Gpu | "auto";
+type Gpu = "software" | "hardware";
+type GpuChoice = Gpu | "auto";
 
 const UNUSED_FEATURES = [
   // Even headless, each window would load its address bar's pop-ups, in a process that costs more than the tab.
@@ -59,7 +59,7 @@ export function chooseGpu(choice: GpuChoice = "auto"): Gpu {
   throw new SkeinError("bad-argument", `SKEIN_GPU is "${wanted}".`, "Use auto, software or hardware.");
 }
 
-export interface BrowserOptions extends LaunchOptions {
+interface BrowserOptions extends LaunchOptions {
   gpu?: GpuChoice;
 }
 

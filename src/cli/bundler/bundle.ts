@@ -5,7 +5,7 @@ import { SkeinError } from "../../shared/errors.ts";
 import { ownPackages } from "./own-packages.ts";
 import { type WorkerFiles, workerPlugin } from "./worker-plugin.ts";
 
-export interface Bundle {
+interface Bundle {
   /** Every output, workers and source maps included, by its path from the output folder: `main.js`. */
   files: Map<string, Uint8Array>;
   /** The page's own code. Paths in metafiles are relative to the working directory. */

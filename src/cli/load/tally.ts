@@ -22,7 +22,7 @@ export interface CounterSummary {
 }
 
 /** Every player's samples of one metric, in one histogram. */
-export class Distribution {
+class Distribution {
   count = 0;
   min = Infinity;
   max = -Infinity;

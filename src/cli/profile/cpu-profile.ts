@@ -8,7 +8,7 @@ export interface CallFrame {
   columnNumber: number;
 }
 
-export interface ProfileNode {
+interface ProfileNode {
   id: number;
   callFrame: CallFrame;
   children?: number[];

@@ -9,7 +9,7 @@ import { labelled } from "../output.ts";
 import { type FunctionTime, functionTimes } from "./cpu-profile.ts";
 import type { Recording } from "./recording.ts";
 
-export interface ThreadReport {
+interface ThreadReport {
   name: string;
   busyPercent: number;
   longestTaskMs: number;

@@ -4,19 +4,19 @@ import { AnyMap, type TraceMap, traceSegment } from "@jridgewell/trace-mapping";
 import { fetchText } from "../fetch-text.ts";
 import type { CallFrame, CpuProfile } from "./cpu-profile.ts";
 
-export interface Script {
+interface Script {
   lines: string[];
   map: TraceMap;
 }
 
-export type ScriptLoader = (url: string) => Promise<Script | undefined>;
+type ScriptLoader = (url: string) => Promise<Script | undefined>;
 
 const FETCH_TIMEOUT_MS = 15_000;
 /** V8 points at a function's parameters. Its name stands no further before them than this. */
 const NAME_REACH = 40;
 
-export function readScript(code: string, map: string, mapUrl?: string): Script {
-  return { lines: code.split(/\r\n?|\n/), map: new AnyMap(map, mapUrl) };
+export function readScript(code: string, map: string): Script {
+  return { lines: code.split(/\r\n?|\n/), map: new AnyMap(map) };
 }
 
 /** Fetches each script and its source map once. One that has none, or a broken one, keeps its own names. */

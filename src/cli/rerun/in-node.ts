@@ -22,7 +22,7 @@ import { bundlePage } from "../bundler/bundle.ts";
 
 const START_TIMEOUT_MS = 60_000;
 
-export interface NodeRerunOptions {
+interface NodeRerunOptions {
   /** The worker's source file, where it was the game's own. */
   worker?: string;
   realTime?: boolean;
@@ -34,7 +34,7 @@ export interface NodeRerunOptions {
   stop?: Promise<void>;
 }
 
-export interface NodeRerun {
+interface NodeRerun {
   result: RerunResult;
   /** As V8's `Profiler.stop` gives it. */
   cpuProfile: object;

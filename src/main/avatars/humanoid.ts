@@ -16,7 +16,7 @@ export interface Humanoid {
   levels?: { belowPixels: number; scene: Object3D }[];
 }
 
-export interface FittedHumanoid {
+interface FittedHumanoid {
   plan: SkeletonPlan;
   /** The full model first. Their joints are the plan's columns. */
   shapes: { geometry: BufferGeometry; material: Material | Material[] }[];

@@ -25,7 +25,7 @@ const PARENTS_FIRST = BONES.map((_, bone) => bone).sort((a, b) => depthOf(a) - d
 let plans = 0;
 
 /** By bone number, where each of a model's joints is at rest. */
-export type RestPlaces = readonly (Vector3 | undefined)[];
+type RestPlaces = readonly (Vector3 | undefined)[];
 
 /** The turn that stands a model up and makes it face -Z. */
 export function facingOf(places: RestPlaces): Quaternion {

@@ -9,7 +9,7 @@ import {
   type RendererChoice,
 } from "./create-renderer.ts";
 
-export interface GpuListener {
+interface GpuListener {
   onLost(error: SkeinError): void;
   onRestored(renderer: WebGPURenderer): void;
 }

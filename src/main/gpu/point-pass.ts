@@ -31,7 +31,7 @@ export function wordTarget(width: number, height: number): RenderTarget {
   });
 }
 
-export interface PointWrite {
+interface PointWrite {
   value: Node<"uvec4">;
   /** One outside the texture is not written. */
   texel: Node<"ivec2">;

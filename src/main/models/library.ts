@@ -12,7 +12,7 @@ import { WorkerPool } from "./worker-pool.ts";
 export type Tools = Pick<Importing, "importers" | "decoders">;
 
 /** A claim on a file. The file's work ends, or its asset is freed, when the last is released. */
-export interface Claim {
+interface Claim {
   asset: Promise<Asset>;
   release(): void;
 }

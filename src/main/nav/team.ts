@@ -58,7 +58,7 @@ export interface AgentEvents<Agent> {
   link: { agent: Agent; id: number; from: Readonly<Triple>; to: Readonly<Triple> };
 }
 
-export interface TeamOwner {
+interface TeamOwner {
   agentIn(slot: number): unknown;
   listensTo(name: AgentEventName): boolean;
   emit(name: AgentEventName, event: never): void;

@@ -1,4 +1,4 @@
-export interface OperatorActions {
+interface OperatorActions {
   turn(quarters: number): void;
   zoom(direction: number): void;
   pan(right: number, forward: number): void;

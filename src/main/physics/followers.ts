@@ -5,7 +5,7 @@ import type { PoseLayer } from "../poses/pose-layer.ts";
 import { Follower } from "./follower.ts";
 import { checkObject, WorldFrame } from "./frames.ts";
 
-export interface FollowerHost {
+interface FollowerHost {
   readonly layer: PoseLayer;
   readonly origin: Readonly<Vector3>;
   /** False for a body that will never come back. */

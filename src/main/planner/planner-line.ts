@@ -14,7 +14,7 @@ import type { WorkerHandle } from "../workers/start-worker.ts";
 export type ScriptWorker = WorkerHandle<ScriptApi & PlanningApi, Batch>;
 
 /** A request that waits, or an agent. */
-export interface Asker {
+interface Asker {
   hear(answer: Answer): void;
 }
 

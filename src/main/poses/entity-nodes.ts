@@ -23,7 +23,7 @@ import { finite, largestOf } from "./sight.ts";
 /** Changes `positionLocal` and its kin for one entity, before the material's own `positionNode` reads them. */
 export type Deform = (builder: NodeBuilder, slot: SlotQuads, frame: FrameUniforms) => void;
 
-export interface EntitySource {
+interface EntitySource {
   draw: { kind: number; isCulled: boolean; radius: number; maxDistance: number; deform: Deform | undefined };
   frame: FrameUniforms;
   /** The state of the instance being drawn. Call while a vertex shader is being built. */

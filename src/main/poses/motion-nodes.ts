@@ -26,7 +26,7 @@ import {
 } from "./record-nodes.ts";
 
 /** What was on screen when the slot's last record arrived. */
-export interface BlendQuads {
+interface BlendQuads {
   /** The position shown less the record's, as floats; then the time of arrival. */
   offset: Quad;
   /** The rotation and scale shown, packed as in a look record; then the stamps until all has faded. */
@@ -38,7 +38,7 @@ export type SlotQuads = MotionQuads & LookQuads & BlendQuads;
 export const QUAD_NAMES = ["place", "motion", "shape", "data", "offset", "former"] as const;
 export const STATE_QUADS = QUAD_NAMES.length;
 
-export interface ShownPose {
+interface ShownPose {
   position: Node<"vec3">;
   rotation: Node<"vec4">;
   scale: Node<"vec3">;

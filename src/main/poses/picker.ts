@@ -29,7 +29,7 @@ const SIDE = 2 * REACH + 1;
 const LAYER_SHIFT = 32 - Math.clz32(TENANT_MASK);
 const IDENTITY_MASK = SLOT_MASK | TENANT_MASK;
 
-export interface Hit {
+interface Hit {
   layer: PoseLayer;
   id: number;
   kind: number;

@@ -72,7 +72,7 @@ export function packShape(rotation: Node<"vec4">, scale: Node<"vec3">): Node<"uv
 }
 
 /** A fixed-point position: signed low words, and how many times 2^32 units to add to them. */
-export interface Place {
+interface Place {
   low: Node<"ivec3">;
   high: Node<"vec3">;
 }

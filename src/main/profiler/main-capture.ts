@@ -11,7 +11,7 @@ import type { ThreadCapture } from "./capture.ts";
 import { checksumOnGpu } from "./main-checksum.ts";
 
 /** A page's new kind, or records with whether they come from a catch-up. */
-export type Delivery = [page: number, kind: number] | [words: Int32Array, snap: boolean];
+type Delivery = [page: number, kind: number] | [words: Int32Array, snap: boolean];
 
 export interface ChannelFrame {
   /** Names the channel within the capture. */

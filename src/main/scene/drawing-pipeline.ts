@@ -14,7 +14,7 @@ import {
 import { SkeinError } from "../../shared/errors.ts";
 import type { Runtime } from "../runtime.ts";
 
-export type Clipping = Parameters<StandardDrawingPipeline["project"]>[4];
+type Clipping = Parameters<StandardDrawingPipeline["project"]>[4];
 
 /** One draw that three.js has found to be in view. */
 export interface DrawItem {
@@ -39,7 +39,7 @@ export interface RenderContext {
   readonly clippingContext: { readonly shadowPass: boolean };
 }
 
-export interface ListEditor {
+interface ListEditor {
   edit(list: RenderList, context: RenderContext): void;
 }
 

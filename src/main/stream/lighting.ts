@@ -8,7 +8,7 @@ import { LIGHT_TYPES, type LightType } from "../../shared/stream/terms.ts";
 import type { Texels } from "./texels.ts";
 
 /** In world space. */
-export interface Surface {
+interface Surface {
   position: Node<"vec3">;
   normal: Node<"vec3">;
   toEye: Node<"vec3">;

@@ -14,7 +14,7 @@ import type { XrHand } from "./hand.ts";
 /** The ground's height at a place in the world, or null where nobody may stand. */
 export type Ground = (x: number, z: number) => number | null;
 
-export interface LocomotionRules {
+interface LocomotionRules {
   /** Undefined turns teleporting off. */
   ground: Ground | undefined;
   origin: Readonly<Vector3>;

@@ -1,7 +1,7 @@
 import { type Admit, DATAGRAM_BYTES, type PeerListener } from "../zone/peer.ts";
 import { CLOSE_ORDER, type ClientReport, joinDatagrams, SEND_ORDER } from "./protocol.ts";
 
-export interface OrderPipe {
+interface OrderPipe {
   readonly isBusy: boolean;
   order(kind: number, client: number, body?: Uint8Array): void;
 }

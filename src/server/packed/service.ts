@@ -11,7 +11,7 @@ import { SharedSkeleton } from "./skeleton-feed.ts";
 import { SpatialIndex } from "./spatial-index.ts";
 import { StateWriter } from "./state-writer.ts";
 
-export interface PackedSettings {
+interface PackedSettings {
   toleranceMetres: number;
   bytesPerSecond: number;
   evictAfterMs: number;

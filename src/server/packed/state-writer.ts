@@ -6,7 +6,7 @@ import type { Chooser } from "./chooser.ts";
 import type { Handles } from "./handles.ts";
 import { CHANGE_BYTES, type Model } from "./model.ts";
 
-export type PacketStamp = Omit<StateHeader, "tick" | "precision" | "gapOrder" | "records">;
+type PacketStamp = Omit<StateHeader, "tick" | "precision" | "gapOrder" | "records">;
 
 /** Cuts what was chosen into state packets. One serves all clients in turn. */
 export class StateWriter {

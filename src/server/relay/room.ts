@@ -18,7 +18,7 @@ import { TurnLog } from "./turn-log.ts";
 const LONGEST_LEAD_MS = 3000;
 const LONGEST_CATCH_UP_MS = 250;
 
-export interface RoomRules {
+interface RoomRules {
   maxPeers: number;
   turnMs: number;
 }

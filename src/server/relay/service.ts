@@ -6,7 +6,7 @@ import { Guest } from "./guest.ts";
 import { EMPTY_ROOM_MS } from "./limits.ts";
 import { Room } from "./room.ts";
 
-export interface RelaySettings {
+interface RelaySettings {
   maxPeers: number;
   maxRooms: number;
   speed: number;

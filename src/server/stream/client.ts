@@ -4,7 +4,7 @@ import { TokenBucket } from "../../shared/token-bucket.ts";
 import type { Catalog } from "./catalog.ts";
 import type { StreamClient } from "./stream-client.ts";
 
-export interface ClientListener {
+interface ClientListener {
   /** It may have room for a frame again. */
   onReady(): void;
   onInput(input: StreamInput): void;

@@ -34,7 +34,7 @@ import {
 export type Surface = Material & Partial<MeshStandardMaterial>;
 
 /** The part of a geometry that one material draws. */
-export interface Part {
+interface Part {
   geometry: BufferGeometry;
   start: number;
   end: number;

@@ -8,7 +8,7 @@ import type { Admit, Line, Peer, PeerListener, Service, Session } from "./peer.t
 /** A refusal may be lost like any datagram, so it is repeated for this many ticks. */
 const REFUSAL_TICKS = 10;
 
-export interface DoorSettings extends GatekeeperSettings {
+interface DoorSettings extends GatekeeperSettings {
   maxClients: number;
   clientPacketsPerSecond: number;
 }

@@ -39,7 +39,7 @@ export interface Endpoint {
   close(): Promise<void>;
 }
 
-export type EndpointSettings = ReturnType<typeof settleEndpoint> & {
+type EndpointSettings = ReturnType<typeof settleEndpoint> & {
   clientPacketsPerSecond: number;
   datagramsPerSecond: number;
   websocketBytesPerSecond: number;

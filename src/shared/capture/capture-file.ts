@@ -37,7 +37,7 @@ export const SETTLED = -2;
 /** Something that happened to a thread, with what it read of the clock and of the outside until the next. */
 export type CapturedEvent = [source: number, at: number, value: unknown, nows: number[], inputs: unknown[]];
 
-export interface Chunk {
+interface Chunk {
   events: CapturedEvent[];
   /** Null where it was not known. */
   checksum: number | null;

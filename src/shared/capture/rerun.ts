@@ -26,7 +26,7 @@ export interface RerunResult extends RerunReport, Pick<CaptureHeader, "thread" |
   flaw: string | null;
 }
 
-export interface RerunHost {
+interface RerunHost {
   /** The real clock. */
   now(): number;
   sleep(milliseconds: number): Promise<void>;

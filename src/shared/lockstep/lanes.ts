@@ -7,7 +7,7 @@ export const SEGMENT_BYTES = 920;
 /** How many segments may be on their way, and so how many a receiver must hold out of order. */
 const WINDOW = 256;
 
-export interface OutgoingSegment {
+interface OutgoingSegment {
   number: number;
   bytes: Uint8Array;
   isLast: boolean;

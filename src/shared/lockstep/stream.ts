@@ -35,7 +35,7 @@ const LARGEST_BURST = 32;
 /** An urgent segment is sent again this soon, unasked, since waiting to learn of its loss takes a round trip. */
 const EARLY_REPEAT_MS = 15;
 
-export interface StreamEnds {
+interface StreamEnds {
   transmit(packet: Uint8Array): void;
   deliver(message: Uint8Array<ArrayBuffer>, lane: Lane): void;
   /** The longest message that the other end may send on a lane now. */

@@ -54,7 +54,7 @@ export interface NodePart {
   instances?: { matrices: number; colors: number | undefined };
 }
 
-export interface SkinPart {
+interface SkinPart {
   kind: "skin";
   meshes: number[];
   bones: number[];

@@ -4,7 +4,7 @@ import type { Primitive, SimpleShape } from "./descriptions.ts";
 import type { PrimitiveSpec, ShapeSpec } from "./engine.ts";
 
 const MAX_HULL_POINTS = 100_000;
-export const MAX_TRIANGLES = 2_000_000;
+const MAX_TRIANGLES = 2_000_000;
 const MAX_HEIGHTS = 2049 * 2049;
 const PRIMITIVES = ["box", "sphere", "capsule", "cylinder"] as const;
 const SHAPES = [...PRIMITIVES, "hull", "mesh", "heightfield"] as const;

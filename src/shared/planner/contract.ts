@@ -65,7 +65,7 @@ export interface PlanningApi {
 }
 
 /** Text where JSON can hold it, since parsing that costs the page a fraction of what cloning does. */
-export type Sent<Value> = string | Value;
+type Sent<Value> = string | Value;
 
 export function toSent<Value extends object>(value: Value, plan: readonly PlanCall[] | null): Sent<Value> {
   return plan === null || plan.every(isJson) ? JSON.stringify(value) : value;

@@ -18,7 +18,7 @@ import {
 export type Facts = PlanValue[];
 
 /** The variables that a domain knows, or null if it computes their names. */
-export type VariableNames = ReadonlySet<string> | null;
+type VariableNames = ReadonlySet<string> | null;
 
 export interface PackedRequest {
   facts: Facts;

@@ -9,11 +9,11 @@ export const HAS_BLOOM = 2;
 const NUMBER_BYTES = { f32: 4, i32: 4, u32: 4, u16: 2, u8: 1 };
 const MAX_RECORD_BYTES = 1024;
 
-export type NumberType = keyof typeof NUMBER_BYTES;
+type NumberType = keyof typeof NUMBER_BYTES;
 /** Where a field starts in its record. Its numbers are `f32` unless it says otherwise. */
 export type FieldPlace = number | { offset: number; type: NumberType };
 
-export interface RecordLayout<Field extends string> {
+interface RecordLayout<Field extends string> {
   bytes: number;
   /** A field that is left out is not on the wire, and has its default. */
   fields: { [Name in Field]?: FieldPlace };

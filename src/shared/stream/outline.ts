@@ -16,7 +16,7 @@ const BLOOM_BYTES = 16;
 const LARGEST_GUESS = 256;
 const GUESSING_STEPS = 200_000;
 
-export interface RecordSizes {
+interface RecordSizes {
   vertex: number;
   material: number;
   light: number;

@@ -6,7 +6,7 @@ import type { CallResult } from "../worker-contract.ts";
 /** About ten minutes of a usual thread. Memory that is never written costs nothing. */
 export const AGENT_RING_ENTRIES = 2 ** 20;
 
-export interface AgentStatus {
+interface AgentStatus {
   hasDrawn: boolean;
   /** Those that have started so far, main included. */
   threads: string[];

@@ -2,7 +2,7 @@ import { type Slice, tasksOf, totalsOf } from "./slices.ts";
 
 const GAP_MS = 1e-3;
 
-export interface GpuFrames {
+interface GpuFrames {
   /** Each pass's own time in a frame, the largest first. */
   means: { name: string; selfMs: number }[];
   last: { from: number; to: number } | undefined;

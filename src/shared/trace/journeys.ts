@@ -6,7 +6,7 @@ import { Kind } from "./trace-ring.ts";
 import type { Track } from "./track.ts";
 
 /** One end of a journey: a mark, and the task in which it was set. */
-export interface Stop {
+interface Stop {
   track: Track;
   task: Slice;
   time: number;

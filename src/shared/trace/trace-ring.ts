@@ -83,7 +83,7 @@ export class TraceWriter extends Layout {
 }
 
 /** A span is written when it ends, so inner ones come first. Times are milliseconds on the page's clock. */
-export type TraceVisitor = (kind: Kind, name: string, time: number, a: number, b: number) => void;
+type TraceVisitor = (kind: Kind, name: string, time: number, a: number, b: number) => void;
 
 /** Any number may read one ring, each at its own pace. */
 export class TraceReader extends Layout {

@@ -2,7 +2,7 @@
 
 import { Kind, type TraceReader } from "./trace-ring.ts";
 
-export interface Entry {
+interface Entry {
   kind: Kind;
   name: string;
   time: number;

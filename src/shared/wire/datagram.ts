@@ -15,7 +15,7 @@ export const UNRELIABLE_FLAG = 1;
 export const INTEREST_CHANNEL = 2;
 const NEWEST_FRAME_VERSION = 1;
 
-export type DatagramFault = "too-long" | "wrong-length";
+type DatagramFault = "too-long" | "wrong-length";
 
 /** Reused for every datagram. After `open` returns null, `dialect`, `start` and `count` locate the records. */
 export class DatagramOpener {

@@ -19,7 +19,7 @@ const SECOND_AT = 52;
 const ASSET_POSITION_AT = 56;
 const TRACKING_AT = 68;
 
-export interface CommandRecord {
+interface CommandRecord {
   /** The player's number: its entity's id without the 2,000,000. */
   player: number;
   body: PlayerBody;

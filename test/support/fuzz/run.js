@@ -78,7 +78,7 @@ export async function fuzz(name, { seed, first = 0, end, onCase = () => {} }) {
   return tally;
 }
 
-export function addTallies(sum, more) {
+function addTallies(sum, more) {
   for (const key of ["cases", "accepted", "used"]) sum[key] += more[key];
   sum.faults.push(...more.faults);
   return sum;

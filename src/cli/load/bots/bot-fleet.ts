@@ -8,7 +8,7 @@ import type { Recorder } from "../recorder.ts";
 import { BotProcess, type Program } from "./bot-process.ts";
 import { botProgram } from "./program.ts";
 
-export interface BotSettings {
+interface BotSettings {
   game: Game | undefined;
   transport: Seat["transport"];
   recorder: Recorder;

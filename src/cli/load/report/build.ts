@@ -16,7 +16,7 @@ import {
 } from "./format.ts";
 import { verdictOf } from "./verdict.ts";
 
-export interface Findings {
+interface Findings {
   run: Run;
   target: Target;
   drawing: Drawing;

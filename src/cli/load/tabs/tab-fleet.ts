@@ -12,7 +12,7 @@ import { buildSite, readProbe, SITE_URL, type Site } from "./site.ts";
 import type { WindowSize } from "./tab.ts";
 import { TabHost } from "./tab-host.ts";
 
-export interface TabFleetSettings {
+interface TabFleetSettings {
   draw: Drawing;
   connect?: string[];
   game: Game | undefined;

@@ -7,7 +7,7 @@ import { type BrowserLine, TextSession } from "./devtools.ts";
 import { SITE_URL, type Site, serveSite } from "./site.ts";
 import { Tab, type WindowSize } from "./tab.ts";
 
-export interface TabOrder {
+interface TabOrder {
   url: string;
   /** Runs ahead of the page's own scripts. */
   script: string;

@@ -7,7 +7,7 @@ export interface WindowSize {
   height: number;
 }
 
-export interface TabParts {
+interface TabParts {
   machine: string;
   session: Session;
   size: WindowSize;

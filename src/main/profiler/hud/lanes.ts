@@ -8,7 +8,7 @@ import { Lane } from "./lane.ts";
 import { colorOf, headings, inMs, ONE_LINE, ROWS } from "./looks.ts";
 
 /** The lanes show from `from` to `to`. Figures are means from `since` to `to`. */
-export interface Times {
+interface Times {
   since: number;
   from: number;
   to: number;

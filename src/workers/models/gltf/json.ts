@@ -10,6 +10,5 @@ export interface GltfJson extends GltfStructure {
   extensionsRequired?: string[];
   buffers?: { uri?: string; byteLength: number; extensions?: Extensions }[];
   images?: { uri?: string; name?: string; bufferView?: number }[];
-  textures?: { source?: number; extensions?: Extensions }[];
   materials?: { name?: string }[];
 }

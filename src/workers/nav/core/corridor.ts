@@ -8,7 +8,7 @@ import type { Saved } from "./saved.ts";
 import { NOWHERE, type Surface } from "./surface.ts";
 
 /** What the point to head for is. */
-export type Landmark = "corner" | "link" | "end";
+type Landmark = "corner" | "link" | "end";
 
 /** How many polygons ahead an agent is looked for after a move. */
 const LOOK_AHEAD = 8;

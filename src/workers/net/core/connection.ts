@@ -22,7 +22,7 @@ const PROBE = new Uint8Array(PROBE_BYTES);
 
 type Ending = string | SkeinError | typeof THAWED;
 
-export interface ConnectionListener {
+interface ConnectionListener {
   /** A new link is about to deliver. */
   onLink(address: ZoneAddress): void;
   onDatagram(bytes: Uint8Array): void;

@@ -17,7 +17,7 @@ import type { NetHost } from "./host.ts";
 /** Room for a snapshot, and for the turns that come with it. */
 const LONGEST_MESSAGE_BYTES = 3 * MAX_TRANSFER_BYTES;
 
-export interface RelayClientListener {
+interface RelayClientListener {
   /** For the simulation. */
   deliver(event: LinkEvent): void;
   /** For the page. */

@@ -15,7 +15,7 @@ import { packError } from "../../../shared/worker-contract.ts";
 import { explainFailure, isTrap, refusedBy } from "./run-command.ts";
 import { WorldRunner } from "./world-runner.ts";
 
-export interface ServerLine {
+interface ServerLine {
   post(response: Response): void;
   onTrap(error: SkeinError): void;
 }

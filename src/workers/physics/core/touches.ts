@@ -1,4 +1,4 @@
-export type TouchListener = (a: number, b: number, sensor: boolean, started: boolean) => void;
+type TouchListener = (a: number, b: number, sensor: boolean, started: boolean) => void;
 
 /**
  * Turns an engine's events for pairs of colliders into one start and one end for each pair of bodies.

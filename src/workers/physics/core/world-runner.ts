@@ -12,7 +12,7 @@ import { explainFailure, runCommand } from "./run-command.ts";
 import { SLICE_WORK, Ticker } from "./ticker.ts";
 import { WorldCore } from "./world-core.ts";
 
-export interface RunnerListener {
+interface RunnerListener {
   /** The world's own clock has stepped it. */
   onTick(): void;
   /** Such a step failed, and the world has paused. */

@@ -8,7 +8,7 @@ export interface Job {
 }
 
 /** About a millisecond. Each kind of job scales its own count to this. */
-export const SLICE_WORK = 20_000;
+const SLICE_WORK = 20_000;
 
 export class Scheduler {
   /** In the order of their turns. */

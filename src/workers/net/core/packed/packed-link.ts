@@ -29,7 +29,7 @@ const EAGER_REPORTS = 20;
 const VIEW_WORDS = [Board.viewX, Board.viewY, Board.viewZ, Board.viewRadius];
 const MAX_U16 = 0xffff;
 
-export interface PackedLinkParts {
+interface PackedLinkParts {
   roster: Roster;
   pilot: Pilot;
   board: Float64Array;

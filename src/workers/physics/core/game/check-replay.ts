@@ -16,7 +16,7 @@ export interface ReplayResult extends ReplayReport {
   fault: SkeinError | null;
 }
 
-export interface ReplayCheckOptions {
+interface ReplayCheckOptions {
   name: string;
   selfCheck: boolean;
   /** Awaited after each slice of steps, with the share that is done. */

@@ -33,7 +33,7 @@ import { StateHasher } from "./state-hash.ts";
 const SMALL_STATE = 2000;
 const MODULE_STEP = new Span("module step");
 
-export interface GameListener {
+interface GameListener {
   /** From the module's `emit`, as JSON. */
   onMessage(text: string): void;
   /** The module threw. It does so on every peer alike, so the game goes on. */

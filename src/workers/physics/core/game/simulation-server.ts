@@ -14,7 +14,7 @@ import { ReplayPlayer } from "./replay-player.ts";
 import { SoloGame } from "./solo-game.ts";
 import { Stage } from "./stage.ts";
 
-export interface SimulationHost {
+interface SimulationHost {
   clock: Clock;
   notify(notice: SimulationNotice): void;
   /** Takes over the port that leads to the net worker. */

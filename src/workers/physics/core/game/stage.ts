@@ -18,7 +18,7 @@ const MAX_WAITING_MESSAGES = 4096;
 /** A module that throws usually does so at every step. */
 const FAULT_GAP_MS = 1000;
 
-export function notDeterministic(id: string, difference: Difference): SkeinError {
+function notDeterministic(id: string, difference: Difference): SkeinError {
   return new SkeinError(
     "not-deterministic",
     `"${id}" is not deterministic: the same step, run twice, differed ${describeDifference(difference)}.`,

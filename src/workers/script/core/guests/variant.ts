@@ -22,7 +22,7 @@ export const [BYTES, INT32S, INT64S, FLOAT32S, FLOAT64S, STRINGS, COLORS] = [29,
 /** An int is a bigint, and a float a number. */
 export type Variant =
   null | boolean | bigint | number | string | Name | Tuple | List | Dictionary | ObjectRef;
-export type Name = { readonly type: number; readonly text: string };
+type Name = { readonly type: number; readonly text: string };
 export type Tuple = { readonly type: number; readonly parts: readonly number[] };
 /** An Array, or a packed one. */
 export type List = { readonly type: number; items: Variant[] };

@@ -5,7 +5,7 @@ import { Span } from "../../../../shared/trace/tracer.ts";
 import type { Job } from "../scheduler.ts";
 import { Inquiry, type Question, type Verdict } from "./inquiry.ts";
 
-export interface Errand {
+interface Errand {
   question: Question;
   onVerdict(verdict: Verdict): void;
 }

@@ -11,7 +11,7 @@ import type { Search } from "./search.ts";
 import { LimitReached, toPlain, type Value } from "./values.ts";
 
 /** By variable and key, where they have been set or changed since the initial state. */
-export type Beliefs = Map<string, Map<string, Value>>;
+type Beliefs = Map<string, Map<string, Value>>;
 
 export class Mind {
   readonly beliefs: Beliefs = new Map();

@@ -55,7 +55,7 @@ export interface Subtask {
   args: Evaluate<Args>;
 }
 
-export interface Scan {
+interface Scan {
   /** The index of the variable. */
   over: number;
   recurse: Callee | undefined;

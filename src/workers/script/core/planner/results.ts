@@ -17,7 +17,7 @@ import { actionsOf, type Question, type Solution, type Verdict } from "./inquiry
 import { ACTION, type Task } from "./program.ts";
 import { toPlain } from "./values.ts";
 
-export interface Timing {
+interface Timing {
   origin: Duration;
   date: number | undefined;
   deadline: number;

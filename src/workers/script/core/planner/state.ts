@@ -3,7 +3,7 @@
 import { MAX_NEW_KEYS } from "../../../../shared/planner/terms.ts";
 import { LimitReached, type Value } from "./values.ts";
 
-export class Variable {
+class Variable {
   constructor(
     readonly name: string,
     /** Its place among the state's variables. */

@@ -61,7 +61,7 @@ export interface MachineOptions {
  * Why `run` returned: the called function `returned`; the guest `stopped` itself (the Stop word or `wfi`) or
  * `exited`; it is `paused`, and the next `run` goes on; or it `faulted`. Its functions can be called after any of these.
  */
-export type Outcome = "returned" | "stopped" | "exited" | "paused" | "faulted";
+type Outcome = "returned" | "stopped" | "exited" | "paused" | "faulted";
 
 /** WebAssembly moves to its faster code only between calls, so a long run is cut into calls of this many instructions. */
 const MOST_FUEL = 2 ** 18;

@@ -7,7 +7,7 @@ import type { HeapState } from "./heap.ts";
 import type { Layout } from "./layout.ts";
 import { PAGE, REGISTER_BYTES } from "./state.ts";
 
-export interface Books {
+interface Books {
   /** The program's checksum, and the two limits that place the stack and the heap. */
   readonly shape: readonly number[];
   readonly counts: readonly number[];
@@ -16,7 +16,7 @@ export interface Books {
   readonly pages: readonly number[];
 }
 
-export interface Snapshot {
+interface Snapshot {
   readonly books: Books;
   readonly registers: Uint8Array;
   readonly pages: readonly Uint8Array[];

@@ -11,7 +11,7 @@ import { Boxed, fits, float, integer, type Value } from "../values.ts";
 
 type Content = null | boolean | number | string | Boxed | Entry[] | Map<string, Entry>;
 
-export interface Source {
+interface Source {
   /** Undefined for what a game gave as arguments. */
   file: string | undefined;
   text: string;
