@@ -15,6 +15,7 @@ import {
 import { MAX_ENTITIES } from "../server/zone/source.ts";
 import { messageOf } from "../shared/errors.ts";
 import { MAX_AVATARS } from "../shared/humanoid/contract.ts";
+import { isWhole } from "../shared/is-whole.ts";
 import { DIALECT_NAMES, type DialectName, STANDARD_ZONE_CAPACITY } from "../shared/zone-terms.ts";
 import { partialOf } from "./write-atomically.ts";
 
@@ -22,7 +23,7 @@ import { partialOf } from "./write-atomically.ts";
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
     const value = parseDecimal(/^\d{1,3}([,_]\d{3})+$/.test(text) ? text.replace(/[,_]/g, "") : text);
-    if (Number.isInteger(value) && value >= min && value <= max) return value;
+    if (isWhole(value, min, max)) return value;
     throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 }

@@ -66,9 +66,14 @@ export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
-/** What went wrong, to go inside another message: without its fix or its full stop. */
+/** Its whole message, to go inside another: without its full stop. */
+export function clauseOf(thrown: unknown): string {
+  return messageOf(thrown).replace(/\.$/, "");
+}
+
+/** The same, but without a `SkeinError`'s fix. */
 export function reasonOf(thrown: unknown): string {
-  return (thrown instanceof SkeinError ? thrown.problem : messageOf(thrown)).replace(/\.$/, "");
+  return clauseOf(thrown instanceof SkeinError ? thrown.problem : thrown);
 }
 
 /** Throws `bad-argument` unless `value` is a whole number from `min` to `max`. */

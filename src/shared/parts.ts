@@ -15,6 +15,10 @@ export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Ui
   return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
+export function viewOf({ buffer, byteOffset, length }: Uint8Array): DataView {
+  return new DataView(buffer, byteOffset, length);
+}
+
 export function joinParts(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(parts.reduce((total, part) => total + LENGTH_BYTES + part.length, 0));
   const view = new DataView(bytes.buffer);
@@ -29,7 +33,7 @@ export function joinParts(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer>
 
 /** Views of the parts. Throws a `RangeError` unless `bytes` are whole parts, and at most `most` of them. */
 export function splitParts(bytes: Uint8Array, most: number): Uint8Array[] {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewOf(bytes);
   const parts: Uint8Array[] = [];
   for (let at = 0; at < bytes.length; ) {
     const end = at + LENGTH_BYTES + view.getUint32(at, true);

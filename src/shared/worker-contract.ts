@@ -60,6 +60,14 @@ export interface WorkerShell {
   rerun(frames: Uint8Array[], isRealTime: boolean, pulse?: Int32Array): Promise<CallResult>;
 }
 
+/** An error keeps its code on the way to `unwrapResult`. */
+export function resultOf(work: () => Promise<unknown>): Promise<CallResult> {
+  return work().then(
+    (value) => ({ value }),
+    (thrown) => ({ error: packError(thrown) }),
+  );
+}
+
 export function unwrapResult(result: CallResult): unknown {
   if ("error" in result) throw unpackError(result.error);
   return result.value;

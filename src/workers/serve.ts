@@ -7,8 +7,8 @@ import { SkeinError } from "../shared/errors.ts";
 import { TraceWriter } from "../shared/trace/trace-ring.ts";
 import { tracer } from "../shared/trace/tracer.ts";
 import {
-  type CallResult,
   packError,
+  resultOf,
   unwrapResult,
   type WorkerShell,
   type WorkerSignal,
@@ -76,20 +76,13 @@ export function serveWorker<Api extends object, Notice = never>(
       trace(buffer) {
         tracer.writer = buffer === null ? undefined : new TraceWriter(buffer);
       },
-      startCapture: (port) => resultOf(startCapture(outside, port as MessagePort)),
+      startCapture: (port) => resultOf(() => startCapture(outside, port as MessagePort)),
       stopCapture: () => outside.stopTaping(),
-      rerun: (...given) => resultOf(outside.startRerun(...given)),
+      rerun: (...given) => resultOf(() => outside.startRerun(...given)),
     };
     expose(shell);
     signal({ skein: "ready" });
   });
-}
-
-function resultOf(work: Promise<unknown>): Promise<CallResult> {
-  return work.then(
-    (value) => ({ value }),
-    (thrown) => ({ error: packError(thrown) }),
-  );
 }
 
 async function startCapture(outside: Outside, port: MessagePort) {

@@ -10,7 +10,7 @@ import {
   Primitive,
 } from "@gltf-transform/core";
 import type { InstancedMesh } from "@gltf-transform/extensions";
-import { messageOf, SkeinError } from "../../shared/errors.ts";
+import { clauseOf, SkeinError } from "../../shared/errors.ts";
 import { MAX_TRIANGLES, type Triangles, tooManyTriangles } from "./level.ts";
 import { IDENTITY, multiply } from "./matrix.ts";
 import { openGltf } from "./open-gltf.ts";
@@ -23,7 +23,7 @@ export async function readGltf(bytes: Buffer, path: string, name: string): Promi
     return readScene(await openGltf(bytes, path, name), name);
   } catch (cause) {
     if (cause instanceof SkeinError) throw cause;
-    const fault = messageOf(cause).replace(/\.$/, "");
+    const fault = clauseOf(cause);
     throw new SkeinError("bad-file", `${name} cannot be read as glTF: ${fault}.`, "Export it again.", {
       cause,
     });

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { SkeinError } from "../../shared/errors.ts";
+import { viewOf } from "../../shared/parts.ts";
 import { DatagramOpener } from "../../shared/wire/datagram.ts";
 import { badPosition, describeRecord } from "../../shared/wire/describe.ts";
 import { isPacket } from "../../shared/wire/packed/envelope.ts";
@@ -42,7 +43,7 @@ function decode(bytes: Uint8Array, choice: DialectChoice, name: string): Decoded
   }
   if (opener.count === 0) printWarning(`${name}: the frame is empty, or is not on the entities' channel.`);
 
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewOf(bytes);
   const entities: ZoneEntity[] = [];
   let rejected = 0;
   for (let number = 0; number < opener.count; number++) {

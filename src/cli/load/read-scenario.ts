@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import { messageOf, SkeinError } from "../../shared/errors.ts";
+import { clauseOf, SkeinError } from "../../shared/errors.ts";
 import { bundlePage } from "../bundler/bundle.ts";
 import { readLimited } from "../read-input.ts";
 import { MAX_BOTS, MAX_SECONDS, MAX_TABS } from "./limits.ts";
@@ -59,7 +59,7 @@ export async function readScenario(path: string): Promise<Scenario> {
   const scratch = new Scratch();
   const exported = await import(pathToFileURL(scratch.write("scenario.mjs", files.get("scenario.js")!)).href)
     .catch((cause) => {
-      const problem = `${path} could not be run: ${messageOf(cause).replace(/\.$/, "")}.`;
+      const problem = `${path} could not be run: ${clauseOf(cause)}.`;
       throw new SkeinError("bad-file", problem, "Correct the scenario.", { cause });
     })
     .finally(() => scratch.remove());

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { packageFile } from "../../server/package-files.ts";
-import { messageOf, SkeinError } from "../../shared/errors.ts";
+import { clauseOf, messageOf, SkeinError } from "../../shared/errors.ts";
 import type { SimulationModule } from "../../shared/simulation/module.ts";
 import type { Identity } from "../../shared/simulation/terms.ts";
 import { bundlePage } from "../bundler/bundle.ts";
@@ -88,12 +88,7 @@ export async function modulesIn(path: string): Promise<SimulationModule[]> {
     );
   } catch (cause) {
     const fix = "Give the module's own file, not its worker's; it must need no browser.";
-    throw new SkeinError(
-      "bad-file",
-      `${path} could not be run in Node: ${messageOf(cause).replace(/\.$/, "")}.`,
-      fix,
-      { cause },
-    );
+    throw new SkeinError("bad-file", `${path} could not be run in Node: ${clauseOf(cause)}.`, fix, { cause });
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -11,7 +11,7 @@ import { packageFile } from "../../server/package-files.ts";
 import type { Capture } from "../../shared/capture/capture-file.ts";
 import { needsOwnWorker, type RerunReport, type RerunResult } from "../../shared/capture/rerun.ts";
 import { HUNG_SECONDS, unlessHung } from "../../shared/capture/unless-hung.ts";
-import { SkeinError } from "../../shared/errors.ts";
+import { clauseOf, SkeinError } from "../../shared/errors.ts";
 import {
   unpackError,
   unwrapResult,
@@ -122,7 +122,7 @@ function watch(worker: Worker, scope: MessagePort, name: string) {
   let onReady = () => {};
   const failed = new Promise<never>((_, reject) => {
     const crash = (cause: Error) => {
-      const problem = `The ${name} worker failed in Node: ${cause.message.replace(/\.$/, "")}.`;
+      const problem = `The ${name} worker failed in Node: ${clauseOf(cause)}.`;
       reject(
         new SkeinError(
           "worker-crashed",

@@ -1,4 +1,4 @@
-import { messageOf, SkeinError } from "../../shared/errors.ts";
+import { clauseOf, SkeinError } from "../../shared/errors.ts";
 import type { Runtime } from "../runtime.ts";
 
 const noXr = (problem: string, fix: string, cause?: unknown) =>
@@ -26,6 +26,6 @@ export async function findObstacle(runtime: Runtime): Promise<SkeinError | null>
 
 export function notEntered(cause: unknown): SkeinError {
   if (cause instanceof SkeinError) return cause;
-  const problem = `VR could not be entered: ${messageOf(cause).replace(/\.$/, "")}.`;
+  const problem = `VR could not be entered: ${clauseOf(cause)}.`;
   return noXr(problem, "Enter from a click, allow it when asked, and leave VR in any other tab.", cause);
 }

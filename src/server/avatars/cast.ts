@@ -3,6 +3,7 @@ import { SkeinError } from "../../shared/errors.ts";
 import { BONES } from "../../shared/humanoid/bones.ts";
 import { MAX_AVATARS, RECORDS_PER_AVATAR, ROOT } from "../../shared/humanoid/contract.ts";
 import { anglesToTriplet, clampShare, ROOT_RANGES, tripletToAngles } from "../../shared/humanoid/ranges.ts";
+import { isWhole } from "../../shared/is-whole.ts";
 import { quatToSwingTwist, swingTwistToQuat } from "../../shared/swing-twist.ts";
 import type { EntityState } from "../../shared/wire/encode.ts";
 import { FIRST_ASSET_ID, FIRST_BONE_ID, TRIPLET_ONE, XR_ANGLE_UNITS } from "../../shared/wire/record.ts";
@@ -72,7 +73,7 @@ export class AvatarCast {
     const { count } = source;
     this.count = 0;
     players.clear();
-    if (!Number.isInteger(count) || count < 0 || count > MAX_AVATARS) {
+    if (!isWhole(count, 0, MAX_AVATARS)) {
       const fix = `Keep it a whole number from 0 to ${MAX_AVATARS}.`;
       faults.report("avatars", () => new SkeinError("bad-source", `The avatars' count is ${count}.`, fix));
       return;

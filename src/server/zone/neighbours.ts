@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { messageOf, SkeinError } from "../../shared/errors.ts";
+import { clauseOf, SkeinError } from "../../shared/errors.ts";
 import { fromUtf8 } from "../../shared/parts.ts";
 import { readBody } from "../../shared/read-stream.ts";
 import type { Shard } from "../../shared/zone-terms.ts";
@@ -48,7 +48,7 @@ export class Neighbours {
       } catch (cause) {
         if (stopped.aborted || ++misses !== MISSES_TO_DROP) return;
         this.answers.set(url, []);
-        const reason = messageOf((cause as Error).cause ?? cause).replace(/\.$/, "");
+        const reason = clauseOf((cause as Error).cause ?? cause);
         const problem = `${url} is left out of this server's list: ${reason}.`;
         this.onWarning(
           new SkeinError("discovery-failed", problem, "It is asked again every 2 s.", { cause }),

@@ -1,6 +1,7 @@
 import { WORLD_RADIUS } from "../../shared/channel/record.ts";
 import { SkeinError } from "../../shared/errors.ts";
 import { RECORDS_PER_AVATAR } from "../../shared/humanoid/contract.ts";
+import { isWhole } from "../../shared/is-whole.ts";
 import { ENCODERS, EntityState, type WireLimits } from "../../shared/wire/encode.ts";
 import { type DialectName, TICKS_PER_SECOND } from "../../shared/zone-terms.ts";
 import { AvatarCast } from "../avatars/cast.ts";
@@ -82,7 +83,7 @@ export class World {
 
   private readCount(): void {
     const { count } = this.source;
-    const isValid = Number.isInteger(count) && count >= 0 && count <= MAX_ENTITIES;
+    const isValid = isWhole(count, 0, MAX_ENTITIES);
     this.sourceCount = isValid ? count : 0;
     this.firstBone = this.sourceCount + this.players.countEntities();
     this.count = this.firstBone + (this.dialect === "packed" ? 0 : RECORDS_PER_AVATAR * this.avatars.count);

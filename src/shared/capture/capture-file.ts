@@ -10,7 +10,7 @@
 import { crc32 } from "../crc32.ts";
 import { SkeinError } from "../errors.ts";
 import { parseJson } from "../parse-json.ts";
-import { concat, fromUtf8, joinParts, splitParts, toUtf8 } from "../parts.ts";
+import { concat, fromUtf8, joinParts, splitParts, toUtf8, viewOf } from "../parts.ts";
 
 export const CAPTURE_VERSION = 1;
 export const MAX_CAPTURE_BYTES = 512 * 2 ** 20;
@@ -80,7 +80,7 @@ export function decodeCapture(bytes: Uint8Array, name = "The capture"): Capture 
   if (!isCapture(bytes))
     throw refuse("is not a Skein capture", "Give a file that a capture of a thread wrote.");
   if (bytes.length < PREFIX_BYTES) throw refuse("is cut short, inside its header");
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewOf(bytes);
   const version = view.getUint32(MAGIC.length, true);
   if (version === 0) throw refuse("is corrupt, inside its header");
   if (version > CAPTURE_VERSION) {

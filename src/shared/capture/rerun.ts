@@ -1,6 +1,6 @@
 import type { DirtySlots } from "../channel/dirty-slots.ts";
 import type { Segment } from "../channel/segment.ts";
-import { messageOf, SkeinError } from "../errors.ts";
+import { clauseOf, messageOf, SkeinError } from "../errors.ts";
 import { type CapturedEvent, type CaptureHeader, readChunk } from "./capture-file.ts";
 import { OutputHash } from "./output-hash.ts";
 import type { Tap } from "./tap.ts";
@@ -114,7 +114,7 @@ export class Rerun implements Tap {
 function threwAt(event: number, seconds: number, cause: unknown): SkeinError {
   return new SkeinError(
     "worker-crashed",
-    `The thread threw at event ${event}, ${seconds.toFixed(2)} s into the capture: ${messageOf(cause).replace(/\.$/, "")}.`,
+    `The thread threw at event ${event}, ${seconds.toFixed(2)} s into the capture: ${clauseOf(cause)}.`,
     "If the original did not, check that this is the code that was captured, or capture it again.",
     { cause },
   );

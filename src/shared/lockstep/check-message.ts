@@ -1,6 +1,6 @@
 // Each end checks what the other says, field by field, before anything acts on it.
 
-import { MAX_NAME_LENGTH } from "../simulation/module.ts";
+import { isName } from "../simulation/module.ts";
 import {
   type Difference,
   isJsonInput,
@@ -22,7 +22,6 @@ import {
 } from "./messages.ts";
 
 const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) >= 0;
-const isName = (value: unknown) => typeof value === "string" && value.length <= MAX_NAME_LENGTH;
 const isAbsentOr = <Value>(value: Value | undefined, test: (value: Value) => boolean) =>
   value === undefined || test(value);
 

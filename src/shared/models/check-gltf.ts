@@ -1,6 +1,7 @@
 // Checks that glTF libraries leave out: they read past a short buffer as zeros, allocate whatever a count
 // asks for, and drop or trip over a reference to nothing. Each error completes "It is not valid glTF: ...".
 
+import { viewOf } from "../parts.ts";
 import { MAX_NODE_DEPTH, MAX_NODES, MAX_UNPACKED_BYTES } from "./contract.ts";
 
 type Index = number | undefined;
@@ -38,7 +39,7 @@ const COMPONENT_BYTES: Record<number, number> = { 5120: 1, 5121: 1, 5122: 2, 512
 
 /** The JSON and the binary chunk of a GLB. Any other file is taken as JSON alone. */
 export function splitGlb(bytes: Uint8Array): [json: Uint8Array, binary?: Uint8Array] {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewOf(bytes);
   const word = (at: number) => (at + 4 <= bytes.length ? view.getUint32(at, true) : Infinity);
   if (word(0) !== GLB.magic) return [bytes];
   const length = Math.max(word(GLB.length), GLB.firstChunk + GLB.chunkHeader);

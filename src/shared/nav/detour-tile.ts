@@ -1,8 +1,9 @@
 // Reads one tile as Detour lays it out (its version 7, with 32-bit references). Detour trusts every count and
 // index in a tile, so `check` follows them all first.
 
+import { viewOf } from "../parts.ts";
 import type { Triple } from "../vectors.ts";
-import { demand, viewOf } from "./file-fields.ts";
+import { demand } from "./file-fields.ts";
 
 export const MAX_CORNERS = 6;
 

@@ -1,6 +1,7 @@
 // The kinds of field that a nav file is made of. All are little-endian, and padded to four bytes.
 
 import { withRoom } from "../grow.ts";
+import { viewOf } from "../parts.ts";
 import type { Triple } from "../vectors.ts";
 
 /** Something that the baker never writes. The message completes "The file is corrupt: ...". */
@@ -11,9 +12,6 @@ export function demand(holds: unknown, otherwise: string): asserts holds {
 }
 
 export const MAX_NAME_LENGTH = 256;
-
-export const viewOf = (bytes: Uint8Array): DataView =>
-  new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 const padded = (length: number): number => 4 * Math.ceil(length / 4);
 

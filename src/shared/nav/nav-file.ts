@@ -17,9 +17,10 @@
 
 import { crc32 } from "../crc32.ts";
 import { SkeinError } from "../errors.ts";
+import { viewOf } from "../parts.ts";
 import type { Triple } from "../vectors.ts";
 import { DetourTile, LARGEST_NUMBER } from "./detour-tile.ts";
-import { Damage, demand, FieldReader, FieldWriter, viewOf } from "./file-fields.ts";
+import { Damage, demand, FieldReader, FieldWriter } from "./file-fields.ts";
 import { MAX_NAV_FILE_BYTES } from "./nav-terms.ts";
 
 export const NAV_VERSION = 1;

@@ -35,6 +35,8 @@ export interface SimulationModule<State = unknown, Data = unknown> {
 
 export const MAX_NAME_LENGTH = 64;
 
+export const isName = (value: unknown) => typeof value === "string" && value.length <= MAX_NAME_LENGTH;
+
 /** Checks a module, and lets TypeScript infer its state. */
 export function defineSimulation<State, Data = unknown>(
   module: SimulationModule<State, Data>,

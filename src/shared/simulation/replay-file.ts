@@ -9,10 +9,11 @@
 
 import { crc32 } from "../crc32.ts";
 import { SkeinError } from "../errors.ts";
+import { isWhole } from "../is-whole.ts";
 import { parseJson } from "../parse-json.ts";
 import { fromUtf8, joinParts, splitParts, toUtf8 } from "../parts.ts";
 import { STEPS_PER_SECOND } from "../physics/contract.ts";
-import { MAX_NAME_LENGTH } from "./module.ts";
+import { isName } from "./module.ts";
 import { MAX_SEED } from "./random.ts";
 import { type Identity, isJsonInput, JOIN, LEAVE, type RawInput } from "./terms.ts";
 
@@ -133,10 +134,6 @@ function checked(
   }
   return { id, version, engine, probe, ...(holdsSlots === true && { holdsSlots }), segments };
 }
-
-const isName = (value: unknown) => typeof value === "string" && value.length <= MAX_NAME_LENGTH;
-const isWhole = (value: unknown, min: number, max: number) =>
-  Number.isInteger(value) && (value as number) >= min && (value as number) <= max;
 
 function insist(isRight: boolean, what: string): void {
   if (!isRight) throw new RangeError(`${what} makes no sense`);

@@ -1,5 +1,6 @@
 // What a page tells its streamer: one JSON object to a binary message.
 
+import { isWhole } from "../is-whole.ts";
 import { fromUtf8, toUtf8 } from "../parts.ts";
 import { LIMITS } from "./terms.ts";
 
@@ -25,8 +26,7 @@ export type StreamInput =
 export const MAX_INPUT_BYTES = 1024;
 
 type Check = (value: unknown) => boolean;
-const wholeIn = (min: number, max: number) => (value: unknown) =>
-  Number.isInteger(value) && (value as number) >= min && (value as number) <= max;
+const wholeIn = (min: number, max: number) => (value: unknown) => isWhole(value, min, max);
 const isName: Check = (value) => typeof value === "string" && value.length <= 64;
 
 const POINTING = {

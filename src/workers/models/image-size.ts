@@ -1,6 +1,7 @@
 // A few bytes of an image can ask a decoder for gigabytes, so its header is read first.
 
 import { MAX_IMAGE_SIDE, MAX_TEXTURE_SIDE } from "../../shared/models/contract.ts";
+import { viewOf } from "../../shared/parts.ts";
 
 const JPEG_FRAMES = [0xc0, 0xc1, 0xc2, 0xc3, 0xc5, 0xc6, 0xc7, 0xc9, 0xca, 0xcb, 0xcd, 0xce, 0xcf];
 
@@ -26,7 +27,7 @@ function startsWith(bytes: Uint8Array, signature: string): boolean {
 
 /** Empty for other formats, which are left to the browser. */
 function sizeOf(bytes: Uint8Array): number[] {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewOf(bytes);
   const pair = (at: number, width: 2 | 4, isLittle: boolean) =>
     at + 2 * width > bytes.length
       ? []

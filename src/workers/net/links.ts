@@ -1,6 +1,6 @@
 // The browser's two transports, behind the core's `Link`.
 
-import { messageOf } from "../../shared/errors.ts";
+import { clauseOf } from "../../shared/errors.ts";
 import type { Link } from "./core/host.ts";
 
 /** Chromium keeps a single incoming datagram by default, and a zone's tick is a burst of hundreds. */
@@ -35,7 +35,7 @@ export function openWebTransport(url: string, certHash: Uint8Array<ArrayBuffer> 
     ready: session.ready,
     closed: session.closed.then(
       ({ reason }) => reason?.slice(0, 200) || "the server closed it",
-      (error) => messageOf(error).replace(/\.$/, ""),
+      (error) => clauseOf(error),
     ),
     async listen(onDatagram) {
       const reader = datagrams.readable.getReader();

@@ -1,10 +1,10 @@
 // `skein profile --capture` runs this after the agent. It is apart, because it brings three.js along.
 
 import type { Capturer } from "../../../shared/trace/agent-contract.ts";
+import { resultOf } from "../../../shared/worker-contract.ts";
 import type { Runtime } from "../../runtime.ts";
 import { runningThreads } from "../../workers/threads.ts";
 import { captureThread, type ThreadCapture } from "../capture.ts";
-import { resultOf } from "./result-of.ts";
 
 declare const skeinRuntimes: Runtime[];
 

@@ -2,9 +2,9 @@
 
 import { decodeCapture } from "../../../shared/capture/capture-file.ts";
 import type { RerunInPage, RerunOutcome } from "../../../shared/trace/agent-contract.ts";
+import { resultOf } from "../../../shared/worker-contract.ts";
 import { watchThreads } from "../../workers/threads.ts";
 import { rerunCapture } from "../rerun.ts";
-import { resultOf } from "./result-of.ts";
 
 declare function skeinBeforeRerun(): Promise<void>;
 declare function skeinPulse(): Promise<void>;

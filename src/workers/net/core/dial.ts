@@ -1,4 +1,4 @@
-import { messageOf, SkeinError } from "../../../shared/errors.ts";
+import { clauseOf, SkeinError } from "../../../shared/errors.ts";
 import type { LinkSettings, Transport, ZoneAddress } from "../../../shared/net-contract.ts";
 import type { Link, NetHost } from "./host.ts";
 
@@ -94,7 +94,7 @@ function refusal(transport: Transport, address: ZoneAddress, server: string, cau
     : "its certificate is not trusted and no certificate hash was given";
   return new SkeinError(
     "handshake-failed",
-    `WebTransport to ${address.webtransport} failed (${messageOf(cause).replace(/\.$/, "")}): either ${suspect}, or no ${server} listens there.`,
+    `WebTransport to ${address.webtransport} failed (${clauseOf(cause)}): either ${suspect}, or no ${server} listens there.`,
     `Give the hash that the running ${server} printed, or connect through its /shards list, which always has the current one.`,
     { cause },
   );

@@ -1,5 +1,5 @@
 import type { Clock } from "../../../shared/clock.ts";
-import { messageOf, SkeinError } from "../../../shared/errors.ts";
+import { clauseOf, SkeinError } from "../../../shared/errors.ts";
 import type { PhysicsEngine } from "../../../shared/physics/engine.ts";
 import type { Request, Response } from "../../../shared/physics/remote/messages.ts";
 import { packError } from "../../../shared/worker-contract.ts";
@@ -26,7 +26,7 @@ export class PhysicsServer {
   }
 
   failToLoad(cause: unknown): void {
-    const problem = `The physics engine could not be loaded (${messageOf(cause).replace(/\.$/, "")}).`;
+    const problem = `The physics engine could not be loaded (${clauseOf(cause)}).`;
     this.end(new SkeinError("physics-failed", problem, "Check that WebAssembly is allowed here.", { cause }));
   }
 

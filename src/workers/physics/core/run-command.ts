@@ -1,4 +1,4 @@
-import { messageOf, SkeinError } from "../../../shared/errors.ts";
+import { clauseOf, SkeinError } from "../../../shared/errors.ts";
 import { type Command, SECOND_AT } from "../../../shared/physics/command.ts";
 import { STEP_SECONDS } from "../../../shared/physics/contract.ts";
 import { NO_BODY, STATE_FLOATS } from "../../../shared/physics/engine.ts";
@@ -118,7 +118,7 @@ export function explainFailure(call: string, thrown: unknown): SkeinError {
   if (thrown instanceof SkeinError) return thrown;
   return new SkeinError(
     "physics-failed",
-    `${call}: the physics engine failed (${messageOf(thrown).replace(/\.$/, "")}).`,
+    `${call}: the physics engine failed (${clauseOf(thrown)}).`,
     isTrap(thrown) ? "Its worlds are lost; start it again." : "The world goes on without this call.",
     { cause: thrown },
   );

@@ -1,6 +1,7 @@
 // A snapshot may come from a file or another peer. The world trusts its books, so they are checked first: an index
 // that names no body would trap the engine, and a wrong count could ask for any amount of memory.
 
+import { isWhole } from "../../../../shared/is-whole.ts";
 import { generationOf, type HandleTable, indexOf } from "../../../../shared/physics/handles.ts";
 import type { Vec3 } from "../../../../shared/vectors.ts";
 import type { Walker } from "../characters.ts";
@@ -21,8 +22,7 @@ export interface SavedGame {
 const LARGEST_NUMBER = 1e9;
 const MOST_TOUCHES = 2 ** 20;
 
-const isCount = (value: number, most = Number.MAX_SAFE_INTEGER) =>
-  Number.isInteger(value) && value >= 0 && value <= most;
+const isCount = (value: number, most?: number) => isWhole(value, 0, most);
 const isModest = (value: unknown) => typeof value === "number" && Math.abs(value) <= LARGEST_NUMBER;
 const isVector = ({ x, y, z }: Vec3) => [x, y, z].every(isModest);
 /** Unlike `every`, `findIndex` sees the holes of a sparse list. */

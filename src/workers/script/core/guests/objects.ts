@@ -1,6 +1,6 @@
 // The nodes that a guest can reach: its own, and those that it was given. Each is the game's own record of properties.
 
-import { messageOf, SkeinError } from "../../../../shared/errors.ts";
+import { reasonOf } from "../../../../shared/errors.ts";
 import type {
   GuestNode,
   GuestProperties,
@@ -248,8 +248,7 @@ export class Objects implements Scope {
       return work();
     } catch (error) {
       if (error instanceof Trap) throw error;
-      const reason = error instanceof SkeinError ? error.problem : messageOf(error);
-      throw badCall(`used ${what}, which failed (${reason.replace(/\.$/, "")})`);
+      throw badCall(`used ${what}, which failed (${reasonOf(error)})`);
     }
   }
 

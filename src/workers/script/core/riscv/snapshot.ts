@@ -1,6 +1,7 @@
 // A machine as bytes: JSON for its books, then its registers, then each page that it has written.
 
 import { SkeinError } from "../../../../shared/errors.ts";
+import { isWhole } from "../../../../shared/is-whole.ts";
 import { parseJson } from "../../../../shared/parse-json.ts";
 import { fromUtf8, joinParts, splitParts, toUtf8 } from "../../../../shared/parts.ts";
 import type { HeapState } from "./heap.ts";
@@ -60,19 +61,17 @@ function isSound(
   mayWrite: (address: number) => boolean,
 ): boolean {
   const { top, programBreak, holes, blocks } = books.heap;
-  const within = (value: number, least: number, most: number) =>
-    Number.isInteger(value) && value >= least && value <= most;
-  const inHeap = (address: number) => within(address, layout.heapStart, layout.heapEnd);
+  const inHeap = (address: number) => isWhole(address, layout.heapStart, layout.heapEnd);
   const rises = (values: readonly number[]) =>
     values.every((value, index) => index === 0 || value > values[index - 1]!);
   return (
     registers.length === REGISTER_BYTES &&
     registers.subarray(0, 8).every((byte) => byte === 0) &&
     books.counts.length === 5 &&
-    books.counts.every((count) => within(count, 0, Number.MAX_SAFE_INTEGER)) &&
+    books.counts.every((count) => isWhole(count)) &&
     inHeap(top) &&
     top % PAGE === 0 &&
-    within(programBreak, layout.breakStart, layout.breakEnd) &&
+    isWhole(programBreak, layout.breakStart, layout.breakEnd) &&
     holes.length % 2 === 0 &&
     holes.every(inHeap) &&
     blocks.every(([address, size]) => inHeap(address) && size > 0 && inHeap(address + size)) &&
@@ -82,7 +81,7 @@ function isSound(
     books.pages.every((page) => {
       const address = layout.origin + page * PAGE;
       return (
-        within(page, 0, (top - layout.origin) / PAGE - 1) &&
+        isWhole(page, 0, (top - layout.origin) / PAGE - 1) &&
         (address >= layout.stackStart || mayWrite(address))
       );
     })
