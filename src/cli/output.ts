@@ -47,6 +47,11 @@ export function addressRows({ url, certHash, websocket, shardsUrl }: Endpoint): 
   ];
 }
 
+/** Text from a file, a page or a server must not steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, " ");
+}
+
 export function printProgress(text: string): void {
   console.error(text);
 }

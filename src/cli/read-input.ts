@@ -3,8 +3,6 @@ import { stat } from "node:fs/promises";
 import { messageOf, SkeinError } from "../shared/errors.ts";
 import { overLimit } from "../shared/read-stream.ts";
 
-export { decodeText, placeOf } from "../shared/text.ts";
-
 const READ_FAULTS: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "this is a folder",

@@ -23,8 +23,6 @@ import { probe } from "./probe.ts";
 import { QUALITIES, type Quality } from "./quality.ts";
 import type { Headset, PickedEntity, PoseSource, RuntimeEvents, RuntimeParts } from "./runtime-types.ts";
 
-export type { Frame } from "./runtime-types.ts";
-
 const LONGEST_DELTA = 0.25;
 const STALE_FRAME_MS = 100;
 const FRAME = new Span("frame");

@@ -1,10 +1,10 @@
 import { SkeinError } from "../../shared/errors.ts";
+import { quote } from "../../shared/wording.ts";
 import { type BakeOptions, type BakeResult, bakeLevel } from "./bake.ts";
 import { gatherLevel, type Source, type Triangles } from "./level.ts";
 import { readObj } from "./read-obj.ts";
 import { readThree, type ThreeObject } from "./read-three.ts";
 import { checkSidecar, type Sidecar } from "./sidecar.ts";
-import { quote } from "./wording.ts";
 
 /** The text of an OBJ file, triangles, or a three.js object. */
 export type LevelPart = string | Triangles | ThreeObject;

@@ -13,6 +13,7 @@ import {
   REFERENCE_BITS,
 } from "../../shared/nav/nav-file.ts";
 import { MAX_NAV_FILE_BYTES } from "../../shared/nav/nav-terms.ts";
+import { count } from "../../shared/wording.ts";
 import { nothingWalkable, suspectLevel } from "./diagnose.ts";
 import { findFloor, Grid, planTiles, type Tile } from "./grid.ts";
 import type { Level } from "./level.ts";
@@ -22,7 +23,6 @@ import { keepReachable } from "./reachable.ts";
 import { Recast, Scope } from "./recast.ts";
 import type { Settings } from "./sidecar.ts";
 import { TileBaker, type TileMesh } from "./tile-baker.ts";
-import { count } from "./wording.ts";
 import type { Mark } from "./zones.ts";
 
 /** Detour names a neighbour in the same tile with 15 bits. */

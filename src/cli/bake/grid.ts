@@ -4,10 +4,11 @@
 import { SkeinError } from "../../shared/errors.ts";
 import { type Bounds, MAX_TILES } from "../../shared/nav/nav-file.ts";
 import type { Triple } from "../../shared/vectors.ts";
+import { count } from "../../shared/wording.ts";
 import { boundsOf, emptyBounds, faceNormal, type Level, sizeOf, TRIANGLE_FLOATS } from "./level.ts";
 import { reachOf } from "./links.ts";
 import { ROUNDING, type Settings } from "./sidecar.ts";
-import { count, describeSize, rounded } from "./wording.ts";
+import { describeSize, rounded } from "./wording.ts";
 
 const MAX_CELLS = 2 ** 28;
 const TILE_CELLS = { fewest: 16, usual: 128, whole: 1024, most: 2048 } as const;

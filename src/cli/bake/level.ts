@@ -3,9 +3,9 @@
 import { type ErrorCode, SkeinError } from "../../shared/errors.ts";
 import type { Bounds } from "../../shared/nav/nav-file.ts";
 import type { Triple } from "../../shared/vectors.ts";
+import { count, didYouMean } from "../../shared/wording.ts";
 import { determinant, IDENTITY, multiply } from "./matrix.ts";
 import type { Settings } from "./sidecar.ts";
-import { count, didYouMean } from "./wording.ts";
 
 export const MAX_TRIANGLES = 10_000_000;
 /** Three corners of x, y and z. */

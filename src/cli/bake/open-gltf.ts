@@ -12,7 +12,8 @@ import { checkSyntax } from "../../shared/json-syntax.ts";
 import { checkGltf, splitGlb } from "../../shared/models/check-gltf.ts";
 import { parseJson } from "../../shared/parse-json.ts";
 import { overLimit } from "../../shared/read-stream.ts";
-import { decodeText, readLimited } from "../read-input.ts";
+import { decodeText } from "../../shared/text.ts";
+import { readLimited } from "../read-input.ts";
 import { MAX_LEVEL_BYTES } from "./read-level.ts";
 
 const EXTENSIONS = [

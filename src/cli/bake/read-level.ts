@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import { SkeinError } from "../../shared/errors.ts";
-import { decodeText, readLimited } from "../read-input.ts";
+import { decodeText } from "../../shared/text.ts";
+import { readLimited } from "../read-input.ts";
 import type { Triangles } from "./level.ts";
 import { readObj } from "./read-obj.ts";
 

@@ -2,9 +2,9 @@
 
 import { SkeinError } from "../../shared/errors.ts";
 import { withRoom } from "../../shared/grow.ts";
+import { count, quote } from "../../shared/wording.ts";
 import { MAX_TRIANGLES, type Source, type Triangles, tooManyTriangles } from "./level.ts";
 import { triangulate } from "./triangulate.ts";
-import { count, quote } from "./wording.ts";
 
 const MAX_FACE_CORNERS = 10_000;
 const MAX_STATEMENT_LENGTH = 2 ** 20;

@@ -1,4 +1,5 @@
-import { decodeText, readLimited } from "../read-input.ts";
+import { decodeText } from "../../shared/text.ts";
+import { readLimited } from "../read-input.ts";
 import { parseJson } from "./read-json.ts";
 import { nameOfInput } from "./read-level.ts";
 import { checkSidecar, type Settings } from "./sidecar.ts";

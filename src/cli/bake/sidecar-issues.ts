@@ -1,8 +1,8 @@
 // Puts what the schema found into words.
 
 import type * as z from "zod";
+import { didYouMean, quote } from "../../shared/wording.ts";
 import { sidecarJsonSchema } from "./sidecar-schema.ts";
-import { didYouMean, quote } from "./wording.ts";
 
 export type KeyPath = (string | number)[];
 type Schema = z.core.JSONSchema.JSONSchema;

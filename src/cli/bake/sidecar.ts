@@ -3,9 +3,10 @@
 import type * as z from "zod";
 import { SkeinError } from "../../shared/errors.ts";
 import { type Bounds, MAX_AREAS, type NavArea } from "../../shared/nav/nav-file.ts";
+import { didYouMean } from "../../shared/wording.ts";
 import { explainIssue, type KeyPath, keyName } from "./sidecar-issues.ts";
 import { SIDECAR_VERSION, sidecarSchema } from "./sidecar-schema.ts";
-import { didYouMean, rounded } from "./wording.ts";
+import { rounded } from "./wording.ts";
 
 /** Recast keeps headroom, and twice the distance to a wall, in a byte each. */
 const AGENT_CELLS = { height: [3, 255], radius: [0, 127], maxClimb: [0, 255] } as const;

@@ -1,7 +1,5 @@
 // Pieces of the baker's messages.
 
-export { count, didYouMean, quote } from "../../shared/wording.ts";
-
 export const rounded = (value: number, digits = 4): number => Number(value.toPrecision(digits));
 
 export const describeSize = (size: number[]): string => `${size.map((side) => rounded(side)).join(" x ")} m`;

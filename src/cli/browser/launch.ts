@@ -78,6 +78,11 @@ export async function launchBrowser({ gpu, args = [], ...options }: BrowserOptio
   });
 }
 
+/** For a command that heeds signals itself, and closes the browser when it is ready to. */
+export function launchForCommand(): Promise<Browser> {
+  return launchBrowser({ handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false });
+}
+
 function gpuSeemsPresent(): boolean {
   if (process.platform !== "linux" || existsSync("/dev/nvidiactl")) return true;
   return existsSync("/dev/dri") && readdirSync("/dev/dri").some((name) => name.startsWith("renderD"));

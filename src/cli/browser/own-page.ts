@@ -10,7 +10,7 @@ import { packageFile } from "../../server/package-files.ts";
 import { bundlePage } from "../bundler/bundle.ts";
 import { readDefaultPage } from "../dev/build-page.ts";
 import { appendToBody, moduleScript } from "../dev/html.ts";
-import { launchBrowser } from "./launch.ts";
+import { launchForCommand } from "./launch.ts";
 
 /** Serves `dist/NAME.js` on a page with one canvas, for as long as `use` runs. */
 export async function withOwnPage<Result>(
@@ -47,7 +47,7 @@ export async function inHeadlessBrowser<Result>(
   stop: Promise<void>,
   use: (browser: Browser) => Promise<Result>,
 ): Promise<Result | undefined> {
-  const browser = await launchBrowser({ handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false });
+  const browser = await launchForCommand();
   try {
     return await Promise.race([use(browser), stop.then(() => undefined)]);
   } finally {

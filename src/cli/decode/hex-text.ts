@@ -1,5 +1,5 @@
 import { SkeinError } from "../../shared/errors.ts";
-import { decodeText, placeOf } from "../read-input.ts";
+import { decodeText, placeOf } from "../../shared/text.ts";
 
 const UNPRINTABLE = /(?!\s)[\p{Cc}\ufffd]/gu;
 const NOT_ASCII = /\P{ASCII}/gu;

@@ -4,9 +4,9 @@ import { z } from "zod";
 import { clauseOf, SkeinError } from "../../shared/errors.ts";
 import { bundlePage } from "../bundler/bundle.ts";
 import { readLimited } from "../read-input.ts";
+import { Scratch } from "../scratch.ts";
 import { MAX_BOTS, MAX_SECONDS, MAX_TABS } from "./limits.ts";
 import type { PlayerSeat, Scenario } from "./scenario.ts";
-import { Scratch } from "./scratch.ts";
 
 const MAX_MODULE_BYTES = 16 * 2 ** 20;
 const SHAPE = "Export { stages, thresholds, player, script } as its default; each is optional.";

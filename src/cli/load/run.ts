@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { count } from "../../shared/wording.ts";
 import type { Crowd } from "./crowd.ts";
 import type { Generator, GeneratorHealth } from "./generator.ts";
 import type { Counts, Plan } from "./plan.ts";
@@ -7,7 +8,6 @@ import type { Recorder } from "./recorder.ts";
 import type { Tally } from "./tally.ts";
 import type { ServerWatch } from "./target/server-watch.ts";
 import { judge, type ThresholdResult } from "./thresholds.ts";
-import { counted } from "./wording.ts";
 
 const BEAT_MS = 1000;
 /** A slower answer counts in the next second. */
@@ -89,7 +89,7 @@ export class Run {
 
     const failed = tally.counters.get("failed") ?? 0;
     const isFailureAllowed = plan.thresholds.some(({ metric }) => metric === "failed");
-    if (failed > 0 && !isFailureAllowed) problems.unshift(`${counted(failed, "player")} failed.`);
+    if (failed > 0 && !isFailureAllowed) problems.unshift(`${count(failed, "player")} failed.`);
     else if (!crowd.everyone.some((player) => player.hasJoined)) problems.unshift("No player had joined.");
     if (servers.hasLostOne) problems.unshift("The server stopped answering.");
     return { tally, thresholds, problems, generator: generator.takeHealth(tally.seconds) };

@@ -1,11 +1,8 @@
+import { count } from "../../shared/wording.ts";
 import type { Counts } from "./plan.ts";
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function crowdOf({ tabs, bots }: Counts): string {
-  const parts = [tabs > 0 && counted(tabs, "tab"), bots > 0 && counted(bots, "bot")].filter(Boolean);
+  const parts = [tabs > 0 && count(tabs, "tab"), bots > 0 && count(bots, "bot")].filter(Boolean);
   return parts.join(" and ") || "no players";
 }
 

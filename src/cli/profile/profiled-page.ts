@@ -5,7 +5,8 @@ import { packageFile } from "../../server/package-files.ts";
 import { SkeinError } from "../../shared/errors.ts";
 import type { Agent } from "../../shared/trace/agent-contract.ts";
 import type { Track } from "../../shared/trace/track.ts";
-import { chooseGpu, launchBrowser } from "../browser/launch.ts";
+import { chooseGpu } from "../browser/launch.ts";
+import { inHeadlessBrowser } from "../browser/own-page.ts";
 import { bundlePage } from "../bundler/bundle.ts";
 import type { Recording } from "./recording.ts";
 import { type Sampled, Samplers } from "./samplers.ts";
@@ -18,12 +19,11 @@ const FULL_VIEW = { width: 1280, height: 720 };
 const SOFTWARE_VIEW = { width: 320, height: 180 };
 
 /** Resolves to nothing if `stop` comes first. The browser is closed either way. */
-export async function withProfiledPage<Result>(
+export function withProfiledPage<Result>(
   stop: Promise<void>,
   use: (page: Page, samplers: Samplers) => Promise<Result>,
 ): Promise<Result | undefined> {
-  const browser = await launchBrowser({ handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false });
-  async function run(): Promise<Result> {
+  return inHeadlessBrowser(stop, async (browser) => {
     const page = await browser.newPage({ viewport: chooseGpu() === "hardware" ? FULL_VIEW : SOFTWARE_VIEW });
     await page.addInitScript(await injectedScript("profile-agent"));
     const crashed = new Promise<never>((_, reject) => {
@@ -31,12 +31,7 @@ export async function withProfiledPage<Result>(
       page.on("crash", () => reject(new SkeinError("worker-crashed", "The page crashed.", fix)));
     });
     return Promise.race([use(page, await Samplers.attach(page)), crashed]);
-  }
-  try {
-    return await Promise.race([run(), stop.then(() => undefined)]);
-  } finally {
-    await browser.close();
-  }
+  });
 }
 
 /** One of dist/'s entries, as a script that can run before the page's own. */

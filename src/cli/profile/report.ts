@@ -5,7 +5,7 @@ import { gpuFramesOf } from "../../shared/trace/gpu-frames.ts";
 import { channelsOf, meanAge } from "../../shared/trace/journeys.ts";
 import { busyMs, slicesOf, tasksOf, totalsOf } from "../../shared/trace/slices.ts";
 import { GPU_TRACK, MAIN_TRACK, type Track } from "../../shared/trace/track.ts";
-import { labelled } from "../output.ts";
+import { labelled, printable } from "../output.ts";
 import { type FunctionTime, functionTimes } from "./cpu-profile.ts";
 import type { Recording } from "./recording.ts";
 
@@ -72,8 +72,7 @@ export function forPeople({ seconds, threads, files, rerun }: Report, { tracks }
     `Wrote ${files.join(", ")}.`,
     "Open the trace in ui.perfetto.dev, and a .cpuprofile in Chrome DevTools.",
   ];
-  // Names come from the page, and must not steer the terminal.
-  return lines.map((line) => line.replace(/\p{Cc}/gu, " "));
+  return lines.map(printable);
 }
 
 function verdict(

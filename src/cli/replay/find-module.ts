@@ -1,5 +1,4 @@
-import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readdir, readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { packageFile } from "../../server/package-files.ts";
@@ -7,7 +6,7 @@ import { clauseOf, messageOf, SkeinError } from "../../shared/errors.ts";
 import type { SimulationModule } from "../../shared/simulation/module.ts";
 import type { Identity } from "../../shared/simulation/terms.ts";
 import { bundlePage } from "../bundler/bundle.ts";
-import { writeAtomically } from "../write-atomically.ts";
+import { Scratch } from "../scratch.ts";
 
 const MODULE_NAME = /(^|[.-])simulation\.m?[jt]s$/;
 const SKIPPED_FOLDER = /^(\.|node_modules$|dist$)/;
@@ -77,12 +76,10 @@ export async function modulesIn(path: string): Promise<SimulationModule[]> {
     );
   });
   const { files } = await bundlePage({ entry: { module: `./${relative(".", path)}` }, sourcemap: false });
-  const folder = await mkdtemp(join(tmpdir(), "skein-module-"));
+  const scratch = new Scratch();
   try {
-    await writeAtomically(join(folder, "module.mjs"), files.get("module.js")!);
-    const exported = Object.values<Partial<SimulationModule>>(
-      await import(pathToFileURL(join(folder, "module.mjs")).href),
-    );
+    const script = scratch.write("module.mjs", files.get("module.js")!);
+    const exported = Object.values<Partial<SimulationModule>>(await import(pathToFileURL(script).href));
     return exported.filter(
       (value): value is SimulationModule => typeof value?.step === "function" && "setup" in value,
     );
@@ -90,6 +87,6 @@ export async function modulesIn(path: string): Promise<SimulationModule[]> {
     const fix = "Give the module's own file, not its worker's; it must need no browser.";
     throw new SkeinError("bad-file", `${path} could not be run in Node: ${clauseOf(cause)}.`, fix, { cause });
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    scratch.remove();
   }
 }

@@ -1,9 +1,7 @@
 // Reruns a browser worker's own bundle on a thread of Node's.
 
 import { readdirSync } from "node:fs";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
 import { wrap } from "comlink";
@@ -19,6 +17,7 @@ import {
   type WorkerSignal,
 } from "../../shared/worker-contract.ts";
 import { bundlePage } from "../bundler/bundle.ts";
+import { Scratch } from "../scratch.ts";
 
 const START_TIMEOUT_MS = 60_000;
 
@@ -50,10 +49,9 @@ export async function rerunInNode(
   if (thread === "main")
     throw new SkeinError("bad-argument", "A capture of main needs a GPU.", "Rerun it in the browser.");
   const { code, sourceMap } = await bundleOf(header.stock, thread, options.worker);
-  const folder = await mkdtemp(join(tmpdir(), "skein-rerun-"));
+  const scratch = new Scratch();
   try {
-    const url = pathToFileURL(join(folder, "worker.mjs"));
-    await writeFile(url, code);
+    const url = pathToFileURL(scratch.write("worker.mjs", code));
     const { report, cpuProfile } = await runThread(url.href, thread, frames, options);
     return {
       result: { thread, start, flaw, ...report },
@@ -61,7 +59,7 @@ export async function rerunInNode(
       script: { url: url.href, code: Buffer.from(code).toString(), sourceMap },
     };
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    scratch.remove();
   }
 }
 

@@ -7,7 +7,7 @@ import { inHeadlessPage, withOwnPage } from "../browser/own-page.ts";
 import type { ViewFlags } from "../commands/view.ts";
 import { openPage } from "../dev/open-page.ts";
 import { interrupted } from "../interrupt.ts";
-import { labelled, printProgress, printResult, printWarning } from "../output.ts";
+import { labelled, printable, printProgress, printResult, printWarning } from "../output.ts";
 import { writeAtomically } from "../write-atomically.ts";
 import { serveModelFiles } from "./model-files.ts";
 
@@ -68,9 +68,4 @@ function forPeople(report: ModelReport): string[] {
     (name, index) => `${printable(name)} (${report.durations[index]!.toFixed(2)} s)`,
   );
   return labelled([...describeModel(report), ["Clips", clips.join(", ") || "none"]]);
-}
-
-/** Names come from the file, and must not steer the terminal. */
-function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, " ");
 }

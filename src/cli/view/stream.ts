@@ -13,7 +13,7 @@ import { inHeadlessBrowser, withOwnPage } from "../browser/own-page.ts";
 import type { ViewFlags } from "../commands/view.ts";
 import { openPage } from "../dev/open-page.ts";
 import { interrupted } from "../interrupt.ts";
-import { labelled, printProgress, printResult, printWarning } from "../output.ts";
+import { labelled, printable, printProgress, printResult, printWarning } from "../output.ts";
 import { writeAtomically } from "../write-atomically.ts";
 
 declare const streamViewer: StreamViewer;
@@ -67,8 +67,7 @@ async function watch(page: BarePage, { screenshot, json }: ViewFlags): Promise<v
   const result = await page.evaluate(() => streamViewer.watch());
   if ("error" in result) throw unpackError(result.error);
   const { report } = result;
-  // A sender's reason for closing is its own text, and must not steer the terminal.
-  for (const { message } of report.warnings) printWarning(message.replace(/\p{Cc}/gu, " "));
+  for (const { message } of report.warnings) printWarning(printable(message));
   const hasPicture = report.width > 0 && report.height > 0;
   if (screenshot !== undefined && hasPicture)
     await writeAtomically(

@@ -11,7 +11,8 @@ import type { Player } from "../net/player.ts";
 import type { Zone } from "../net/zone.ts";
 import type { PoseStore } from "../poses/store.ts";
 import type { Probe } from "../probe.ts";
-import type { Frame, Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Frame } from "../runtime-types.ts";
 
 const BUSY_TRENDS: Record<string, Trend> = {
   main: "main_busy_percent",

@@ -16,7 +16,8 @@ import { checkMessageSize, classNumber, type EntityClass, type ZoneEntity } from
 import { EntityFeed, openFeed } from "../entity-feed.ts";
 import type { Appearance } from "../poses/appearance.ts";
 import { EXTRAPOLATED } from "../poses/motion.ts";
-import type { Frame, Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Frame } from "../runtime-types.ts";
 import { whenLive } from "../when-live.ts";
 import { Player, type PlayOptions, playRequest } from "./player.ts";
 import { Playout } from "./playout.ts";

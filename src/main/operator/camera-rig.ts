@@ -1,7 +1,7 @@
 import { type Camera, MathUtils, OrthographicCamera, PerspectiveCamera, Vector3 } from "three/webgpu";
 import type { Vec3 } from "../../shared/vectors.ts";
 import type { ViewportSize } from "../gpu/viewport.ts";
-import type { Frame } from "../runtime.ts";
+import type { Frame } from "../runtime-types.ts";
 
 const TURN = 2 * Math.PI;
 const PITCH = -0.153 * TURN;

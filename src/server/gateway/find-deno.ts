@@ -2,6 +2,11 @@ import { createRequire } from "node:module";
 import { SkeinError } from "../../shared/errors.ts";
 import { findOnPath, isProgram, programFileName } from "../programs.ts";
 
+const DENO_FLAGS = ["--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt"];
+/** The arguments before a script that may use the network, QUIC included, and nothing else. */
+export const DENO_RUN = ["run", ...DENO_FLAGS, "--unstable-net", "--allow-net"];
+export const DENO_ENV = { DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1", NO_COLOR: "1" };
+
 /** `SKEIN_DENO`, else the binary of the optional `deno` package, else a `deno` on the PATH. */
 export function findDeno(): string {
   const chosen = process.env.SKEIN_DENO;

@@ -1,9 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { SkeinError } from "../../shared/errors.ts";
+import { awaitEnd, keepStderr } from "../children.ts";
 import { portInUse } from "../http/listen.ts";
 import { packageFile } from "../package-files.ts";
 import type { Admit } from "../zone/peer.ts";
+import { DENO_ENV, DENO_RUN } from "./find-deno.ts";
 import { GatewayPeers } from "./peers.ts";
 import {
   CERTIFICATE_ORDER,
@@ -14,10 +16,6 @@ import {
 } from "./protocol.ts";
 
 const SCRIPT = import.meta.url.endsWith(".ts") ? "src/server/gateway/deno/main.ts" : "dist/gateway.js";
-const DENO_FLAGS = ["--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt"];
-/** The arguments before a script that may use the network, QUIC included, and nothing else. */
-export const DENO_RUN = ["run", ...DENO_FLAGS, "--unstable-net", "--allow-net"];
-export const DENO_ENV = { DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1", NO_COLOR: "1" };
 const START_TIMEOUT_MS = 20_000;
 const MAX_BACKLOG_BYTES = 16 * 2 ** 20;
 /** Orders go together, since a write for each of many clients costs more than its datagram. A large one goes at once. */
@@ -33,7 +31,6 @@ export class GatewayProcess {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly peers: GatewayPeers;
   private failure: SkeinError | null = null;
-  private stderr = "";
   private unsent: Uint8Array[] = [];
   private unsentBytes = 0;
 
@@ -53,14 +50,12 @@ export class GatewayProcess {
     });
     // A broken pipe means that the process has ended, which `ended` reports.
     this.child.stdin.on("error", () => {});
-    this.child.stderr.on("data", (text) => {
-      this.stderr = `${this.stderr}${text}`.slice(-KEPT_STDERR_CHARACTERS);
-    });
+    const stderr = keepStderr(this.child, KEPT_STDERR_CHARACTERS);
     this.ended = new Promise((resolve) => {
       this.child.on("error", (error) => resolve(gatewayFailed(error.message)));
       this.child.on("close", (code, signal) => {
         this.peers.endAll();
-        resolve(this.failure ?? gatewayFailed(this.stderr.trim() || (signal ?? `exit code ${code}`)));
+        resolve(this.failure ?? gatewayFailed(stderr() || (signal ?? `exit code ${code}`)));
       });
     });
     this.listening = this.followReports();
@@ -87,9 +82,7 @@ export class GatewayProcess {
   async stop(): Promise<void> {
     this.flush();
     this.child.stdin.end();
-    const deadline = setTimeout(() => this.child.kill("SIGKILL"), 1000);
-    await this.ended;
-    clearTimeout(deadline);
+    await awaitEnd(this.child, this.ended, 1000);
   }
 
   private flush(): void {

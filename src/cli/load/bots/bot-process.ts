@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
+import { awaitEnd, keepStderr } from "../../../server/children.ts";
 import type { BotAnswer, BotOrder } from "../../../shared/load/contract.ts";
 import { Calls } from "../calls.ts";
 
@@ -22,11 +23,8 @@ export class BotProcess {
   constructor({ command, args, env }: Program) {
     // Not detached: Linux shares the CPU out by session, and the bots must not outweigh a server beside them.
     this.child = spawn(command, args, { env: { ...process.env, ...env }, windowsHide: true });
-    let stderr = "";
+    const stderr = keepStderr(this.child, KEPT_STDERR_CHARACTERS);
     this.child.stdin.on("error", () => {});
-    this.child.stderr.on("data", (text) => {
-      stderr = `${stderr}${text}`.slice(-KEPT_STDERR_CHARACTERS);
-    });
     createInterface({ input: this.child.stdout }).on("line", (line) => {
       // A simulation module may log.
       if (!line.startsWith('{"id":')) return;
@@ -35,7 +33,7 @@ export class BotProcess {
     });
     this.ended = new Promise<string>((resolve) => {
       this.child.on("error", (error) => resolve(error.message));
-      this.child.on("close", (code, signal) => resolve(signal ?? (stderr.trim() || `exit code ${code}`)));
+      this.child.on("close", (code, signal) => resolve(signal ?? (stderr() || `exit code ${code}`)));
     }).then((cause) => `The bots' process ended (${cause}).`);
     void this.ended.then((reason) => this.calls.end(reason));
   }
@@ -46,8 +44,6 @@ export class BotProcess {
 
   async stop(): Promise<void> {
     this.child.stdin.end();
-    const deadline = setTimeout(() => this.child.kill("SIGKILL"), STOP_MS);
-    await this.ended;
-    clearTimeout(deadline);
+    await awaitEnd(this.child, this.ended, STOP_MS);
   }
 }

@@ -1,12 +1,11 @@
-import { findDeno } from "../../../server/gateway/find-deno.ts";
-import { DENO_ENV, DENO_RUN } from "../../../server/gateway/gateway-process.ts";
+import { DENO_ENV, DENO_RUN, findDeno } from "../../../server/gateway/find-deno.ts";
 import { packageFile } from "../../../server/package-files.ts";
 import { SkeinError } from "../../../shared/errors.ts";
 import type { Seat } from "../../../shared/load/contract.ts";
 import { bundlePage } from "../../bundler/bundle.ts";
 import { printWarning } from "../../output.ts";
+import { Scratch } from "../../scratch.ts";
 import { type Game, gamePreamble } from "../game.ts";
-import { Scratch } from "../scratch.ts";
 import type { Program } from "./bot-process.ts";
 
 /** Bundles the bots with their game, if they have one, and finds what can run them. */

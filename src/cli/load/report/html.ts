@@ -3,7 +3,8 @@ import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { packageFile } from "../../../server/package-files.ts";
 import { TRENDS, type Trend } from "../../../shared/load/metrics.ts";
-import { counted, crowdOf, figure } from "../wording.ts";
+import { count } from "../../../shared/wording.ts";
+import { crowdOf, figure } from "../wording.ts";
 import { type Chart, chartsAgainstPlayers, chartsOverTime } from "./charts.ts";
 import { change, headline } from "./compare.ts";
 import type { LoadReport, Tallied } from "./format.ts";
@@ -70,7 +71,7 @@ function header(report: LoadReport): Markup {
   });
   const when = `${report.startedAt.slice(0, 16).replace("T", " ")} UTC`;
   return html`<header class="${ok ? "passed" : "failed"}">
-<p class="note">Skein load test · ${when} · ${counted(report.seconds, "second")} measured</p>
+<p class="note">Skein load test · ${when} · ${count(report.seconds, "second")} measured</p>
 <h1>${verdict}</h1>
 ${!capacity && problems.map((problem) => html`<p class="problem">${problem}</p>`)}
 <p>${describePlayers(report)}.</p>

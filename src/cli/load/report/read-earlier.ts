@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { messageOf, SkeinError } from "../../../shared/errors.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
-import { decodeText, readLimited } from "../../read-input.ts";
+import { decodeText } from "../../../shared/text.ts";
+import { readLimited } from "../../read-input.ts";
 import { firstIssue } from "../read-scenario.ts";
 import { printable } from "../wording.ts";
 import { type EarlierRun, REPORT_FORMAT, REPORT_VERSION } from "./format.ts";

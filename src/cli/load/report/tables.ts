@@ -1,6 +1,7 @@
 // What the summary and the HTML report both show, as rows of text.
 
-import { counted, figure } from "../wording.ts";
+import { count } from "../../../shared/wording.ts";
+import { figure } from "../wording.ts";
 import { change, headline } from "./compare.ts";
 import type { LoadReport, Metrics, TabReport } from "./format.ts";
 
@@ -21,17 +22,15 @@ export function describePlayers({ tabs, bots, target, capacity }: LoadReport): s
   const stalled = tabs.stalled > 0 ? `, ${tabs.stalled} stalled` : "";
   const parts = [
     tabs.started > 0 &&
-      `${counted(tabs.started, "tab")} with drawing ${tabs.drawing} (${tabs.failed} failed${stalled})`,
-    bots.started > 0 && `${counted(bots.started, "bot")} (${bots.failed} failed)`,
+      `${count(tabs.started, "tab")} with drawing ${tabs.drawing} (${tabs.failed} failed${stalled})`,
+    bots.started > 0 && `${count(bots.started, "bot")} (${bots.failed} failed)`,
   ];
   const used = Object.entries(target.transports).map(([name, count], _, all) =>
     all.length > 1 ? `${name} (${count})` : name,
   );
   const transports = used.length > 0 ? `, over ${used.join(" and ")}` : "";
   // A search goes past what holds, so its totals must not read as the answer.
-  const scope = capacity
-    ? `Over all ${counted(capacity.trials.length, "trial")}, failed ones included: `
-    : "";
+  const scope = capacity ? `Over all ${count(capacity.trials.length, "trial")}, failed ones included: ` : "";
   return `${scope}${parts.filter(Boolean).join(" and ")} against ${target.name}${transports}`;
 }
 

@@ -1,6 +1,7 @@
+import { count } from "../../../shared/wording.ts";
 import type { Outcome, Run } from "../run.ts";
 import { judge } from "../thresholds.ts";
-import { counted, crowdOf } from "../wording.ts";
+import { crowdOf } from "../wording.ts";
 import type { Capacity } from "./format.ts";
 
 /** How many players the target holds, as far as this run can say. */
@@ -32,11 +33,11 @@ function ofRun(run: Run, { problems, generator, tally }: Outcome): string {
     );
     if (recorder.judged.seconds === 0) return `The target had let in ${crowdOf(most)}.`;
     if (plan.mode === "stages") return `The target held up to ${crowdOf(most)}.`;
-    return `The target held ${crowdOf(run.parts.crowd.playing)} for ${counted(tally.seconds, "second")}.`;
+    return `The target held ${crowdOf(run.parts.crowd.playing)} for ${count(tally.seconds, "second")}.`;
   }
   const blame = generator.wasBottleneck ? ", but the load generator may be to blame" : "";
   const held = plan.mode === "stages" ? heldLevel(run) : undefined;
-  const upTo = held === undefined ? "" : ` The thresholds held up to about ${counted(held, "player")}.`;
+  const upTo = held === undefined ? "" : ` The thresholds held up to about ${count(held, "player")}.`;
   return `The run with ${crowdOf(plan.peak)} failed${blame}.${upTo}`;
 }
 

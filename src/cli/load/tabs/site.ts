@@ -6,8 +6,8 @@ import { SIMULATION_WORKER } from "../../../shared/load/contract.ts";
 import { bundlePage } from "../../bundler/bundle.ts";
 import { readDefaultPage } from "../../dev/build-page.ts";
 import { appendToBody, moduleScript } from "../../dev/html.ts";
+import { Scratch } from "../../scratch.ts";
 import { type Game, gamePreamble } from "../game.ts";
-import { Scratch } from "../scratch.ts";
 import type { Session } from "./devtools.ts";
 
 /** Nothing listens there. Under `localhost` it is a secure origin, as shared memory needs. */

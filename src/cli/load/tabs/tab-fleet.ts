@@ -1,6 +1,6 @@
 import { messageOf, SkeinError } from "../../../shared/errors.ts";
 import type { Drawing, Seat, TabSettings } from "../../../shared/load/contract.ts";
-import { launchBrowser } from "../../browser/launch.ts";
+import { launchForCommand } from "../../browser/launch.ts";
 import { printWarning } from "../../output.ts";
 import { type Body, type BodyListener, type Fleet, THIS_MACHINE } from "../fleet.ts";
 import type { Game } from "../game.ts";
@@ -73,8 +73,7 @@ export class TabFleet implements Fleet {
 }
 
 async function launch(): Promise<BrowserLine> {
-  const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
-  return lineThrough(await launchBrowser(signals));
+  return lineThrough(await launchForCommand());
 }
 
 async function reach(endpoint: string, { pageUrl, serverUrl }: Target): Promise<BrowserLine> {

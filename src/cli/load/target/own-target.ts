@@ -1,5 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { awaitEnd } from "../../../server/children.ts";
 import { packageFile } from "../../../server/package-files.ts";
 import type { ZoneServerOptions } from "../../../server/zone/options.ts";
 import { SkeinError } from "../../../shared/errors.ts";
@@ -26,9 +27,7 @@ export async function startOwnTarget(
   const exited = once(child, "exit");
   const close = async () => {
     if (child.connected) child.disconnect();
-    const deadline = setTimeout(() => child.kill("SIGKILL"), STOP_MS);
-    await exited;
-    clearTimeout(deadline);
+    await awaitEnd(child, exited, STOP_MS);
   };
 
   child.send(order);

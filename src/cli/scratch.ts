@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 /** A folder for generated scripts, which goes when the process does, if not before. */
 export class Scratch {
-  private readonly folder = mkdtempSync(join(tmpdir(), "skein-load-"));
+  private readonly folder = mkdtempSync(join(tmpdir(), "skein-"));
 
   constructor() {
     process.on("exit", this.remove);
