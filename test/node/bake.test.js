@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import * as THREE from "three";
 import { describe, expect, test } from "vitest";
-import { checkReferences } from "../../src/cli/bake/bake.ts";
+import { checkReferences } from "../../src/cli/bake/assemble.ts";
 import { bakeNavMesh, readLevel } from "../../src/cli/bake/index.ts";
 import { Recast } from "../../src/cli/bake/recast.ts";
 import { DetourTile } from "../../src/shared/nav/detour-tile.ts";

@@ -2,31 +2,21 @@
 
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { SkeinError } from "../../shared/errors.ts";
-import { DetourTile } from "../../shared/nav/detour-tile.ts";
-import {
-  type Bounds,
-  bitsFor,
-  encodeNavFile,
-  type NavContents,
-  type NavRouteGroup,
-  type PolygonPlace,
-  REFERENCE_BITS,
-} from "../../shared/nav/nav-file.ts";
-import { MAX_NAV_FILE_BYTES } from "../../shared/nav/nav-terms.ts";
-import { count } from "../../shared/wording.ts";
+import type { Bounds } from "../../shared/nav/nav-file.ts";
+import { assemble, checkReferences, encode } from "./assemble.ts";
 import { nothingWalkable, suspectLevel } from "./diagnose.ts";
-import { findFloor, Grid, planTiles, type Tile } from "./grid.ts";
+import { findFloor } from "./floor.ts";
+import { Grid } from "./grid.ts";
 import type { Level } from "./level.ts";
-import { type Attachment, attachLinks } from "./links.ts";
+import { attachLinks } from "./links.ts";
+import { findUnused, listMarks, sortMarks } from "./marks.ts";
+import { planTiles, type Tile } from "./plan-tiles.ts";
 import { drawPreview } from "./preview/preview.ts";
 import { keepReachable } from "./reachable.ts";
 import { Recast, Scope } from "./recast.ts";
 import type { Settings } from "./sidecar.ts";
 import { TileBaker, type TileMesh } from "./tile-baker.ts";
 import type { Mark } from "./zones.ts";
-
-/** Detour names a neighbour in the same tile with 15 bits. */
-const MAX_POLYGONS_PER_TILE = 2 ** 15 - 1;
 
 /** For `bakeNavMesh`. */
 export interface BakeOptions {
@@ -107,31 +97,6 @@ export async function bakeLevel(level: Level, settings: Settings, options: BakeO
   }
 }
 
-/** Each is kept under the override or group that it came from. */
-function listMarks({ areaOverrides, routeGroups, areas }: Settings): Map<object, Mark> {
-  const marks = new Map<object, Mark>();
-  for (const override of areaOverrides) {
-    const { bounds, walkable } = override;
-    const area = walkable ? areas.findIndex(({ name }) => name === override.name) : undefined;
-    if (bounds) marks.set(override, { bounds, area, isUsed: false });
-  }
-  for (const [index, group] of routeGroups.entries()) {
-    if (group.bounds) marks.set(group, { bounds: group.bounds, group: index, isUsed: false });
-  }
-  return marks;
-}
-
-function sortMarks(marks: Mark[], grid: Grid): Map<number, Mark[]> {
-  const bySquare = new Map<number, Mark[]>();
-  for (const mark of marks) {
-    grid.forSquaresNear(
-      mark.bounds,
-      (square) => bySquare.get(square)?.push(mark) ?? bySquare.set(square, [mark]),
-    );
-  }
-  return bySquare;
-}
-
 async function bakeTiles(
   baker: TileBaker,
   tiles: Tile[],
@@ -157,85 +122,4 @@ async function bakeTiles(
     onProgress?.(index + 1, tiles.length);
   }
   return meshes;
-}
-
-export function checkReferences(name: string, tiles: number, mostPolygons: number): void {
-  if (tiles === 0) return;
-  const room = Math.min(MAX_POLYGONS_PER_TILE, 2 ** (REFERENCE_BITS - bitsFor(tiles)));
-  if (mostPolygons <= room) return;
-  throw new SkeinError(
-    "level-too-large",
-    `${name} has a tile of ${count(mostPolygons, "polygon")} and links. With ${count(tiles, "tile")}, Detour's ` +
-      `32-bit references can name only ${room} in each.`,
-    "Set a larger cell.size or another tileSize, or bake the level in parts.",
-  );
-}
-
-function assemble(
-  { links, byTile }: Attachment,
-  baker: TileBaker,
-  grid: Grid,
-  settings: Settings,
-): NavContents {
-  const tiles = Array.from(byTile, ([mesh, own]) => baker.pack(mesh, own));
-  const places = new Map<number, PolygonPlace>();
-  for (const [tile, data] of tiles.entries()) {
-    const { linkIds, groundPolygons } = new DetourTile(data);
-    for (const [index, id] of linkIds.entries()) places.set(id, { tile, polygon: groundPolygons + index });
-  }
-  const groups = settings.routeGroups.map(({ name, enabledByDefault, bounds, linkIds }) => ({
-    name,
-    enabledByDefault,
-    bounds,
-    polygons: [] as PolygonPlace[],
-    linkIds: [...new Set(linkIds)].filter((id) => places.has(id)),
-  }));
-  for (const [tile, { zones }] of [...byTile.keys()].entries()) {
-    for (const [polygon, zone] of zones.entries()) {
-      for (const group of zone.groups) groups[group]!.polygons.push({ tile, polygon });
-    }
-  }
-  const { agent, cell, areas } = settings;
-  const placed = links.map((link) => ({ ...link, ...places.get(link.id)! }));
-  return { agent, cell, origin: grid.origin, tileSize: grid.tileSize, areas, tiles, links: placed, groups };
-}
-
-function encode(nav: NavContents, { name }: Level): Uint8Array<ArrayBuffer> {
-  const mostPolygons = nav.tiles.reduce((most, data) => Math.max(most, new DetourTile(data).polygons), 0);
-  checkReferences(name, nav.tiles.length, mostPolygons);
-  const bytes = encodeNavFile(nav);
-  if (bytes.length <= MAX_NAV_FILE_BYTES) return bytes;
-  const problem = `${name} makes a nav file of over ${MAX_NAV_FILE_BYTES / 2 ** 20} MiB.`;
-  throw new SkeinError("level-too-large", problem, "Set a larger cell.size, or bake the level in parts.");
-}
-
-function findUnused(
-  groups: NavRouteGroup[],
-  marks: Map<object, Mark>,
-  { areaOverrides, offMeshLinks, areas }: Settings,
-): string[] {
-  const advice = "Check that its bounds hold the floor, in height too.";
-  const overrides = areaOverrides.flatMap((override, index) =>
-    marks.get(override)?.isUsed === false
-      ? [`areaOverrides[${index}], "${override.name}", covers no floor. ${advice}`]
-      : [],
-  );
-  const empty = groups.flatMap(({ name, bounds, polygons, linkIds }) => {
-    if (polygons.length > 0 || (!bounds && linkIds.length > 0)) return [];
-    const what = linkIds.length > 0 ? "no polygon, only links" : "nothing";
-    return [
-      `Route group "${name}" selects ${what}. ${bounds ? advice : "Give it bounds, or links that touch the mesh."}`,
-    ];
-  });
-  const placed = new Set([
-    ...areaOverrides.flatMap(({ name, bounds }) => (bounds ? [name] : [])),
-    ...offMeshLinks.map(({ area }) => area),
-  ]);
-  const nowhere = areas
-    .slice(1)
-    .filter(({ name }) => !placed.has(name))
-    .map(
-      ({ name }) => `The area "${name}" is nowhere. Give its override bounds, or name it as a link's area.`,
-    );
-  return [...overrides, ...nowhere, ...empty];
 }

@@ -2,10 +2,9 @@
 
 import { SkeinError } from "../../shared/errors.ts";
 import type { Triple } from "../../shared/vectors.ts";
-import { IF_CENTIMETRES } from "./grid.ts";
 import { faceNormal, type Level, sizeOf } from "./level.ts";
 import type { Settings } from "./sidecar.ts";
-import { describeSize, rounded } from "./wording.ts";
+import { describeSize, IF_CENTIMETRES, rounded } from "./wording.ts";
 
 /** A level that bakes is suspect when this much more of it faces another way than up. */
 const LOPSIDED = 4;

@@ -168,3 +168,7 @@ function badPart({ names }: Triangles, { name, code }: Source, fault: string): S
   const mesh = names?.[0] ? `the mesh "${names[0]}"` : "a mesh";
   return new SkeinError(code, `${name}: ${mesh} ${fault}.`, "Mend it, or leave it out.");
 }
+
+export function triangleBounds(corners: Float32Array, triangle: number, bounds?: Bounds): Bounds {
+  return boundsOf(corners, TRIANGLE_FLOATS * triangle, TRIANGLE_FLOATS * (triangle + 1), bounds);
+}

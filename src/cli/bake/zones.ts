@@ -4,7 +4,8 @@
 import type RecastModule from "@recast-navigation/wasm";
 import { SkeinError } from "../../shared/errors.ts";
 import type { Bounds } from "../../shared/nav/nav-file.ts";
-import type { Grid, Tile } from "./grid.ts";
+import type { Grid } from "./grid.ts";
+import type { Tile } from "./plan-tiles.ts";
 import type { Wasm } from "./recast.ts";
 import { ROUNDING, type Settings } from "./sidecar.ts";
 import { describePoint, rounded } from "./wording.ts";
