@@ -3,20 +3,9 @@
 import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
-import { LOOPBACK } from "../server/http/listen.ts";
-import { type EndpointOptions, MAX_CLIENTS, MAX_SEED } from "../server/zone/endpoint-options.ts";
-import { MAX_DELAY_MS } from "../server/zone/link-simulator.ts";
-import {
-  MAX_TOLERANCE,
-  MIN_BYTES_PER_SECOND,
-  MIN_TOLERANCE,
-  type ZoneServerOptions,
-} from "../server/zone/options.ts";
-import { MAX_ENTITIES } from "../server/zone/source.ts";
 import { messageOf } from "../shared/errors.ts";
-import { MAX_AVATARS } from "../shared/humanoid/contract.ts";
 import { isWhole } from "../shared/is-whole.ts";
-import { DIALECT_NAMES, type DialectName, STANDARD_ZONE_CAPACITY } from "../shared/zone-terms.ts";
+import { DIALECT_NAMES } from "../shared/zone-terms.ts";
 import { partialOf } from "./write-atomically.ts";
 
 /** A parser for whole numbers. It takes `100000`, `100,000`, `100_000` and `1e5`. */
@@ -34,6 +23,13 @@ export function numberBetween(min: number, max: number): (text: string) => numbe
     if (value >= min && value <= max) return value;
     throw new InvalidArgumentError(`Give a number from ${min} to ${max}.`);
   };
+}
+
+/** A parser for `0.05` and `5%`. */
+export function share(text: string): number {
+  const value = text.endsWith("%") ? parseDecimal(text.slice(0, -1)) / 100 : parseDecimal(text);
+  if (value >= 0 && value <= 1) return value;
+  throw new InvalidArgumentError("Give a share from 0 to 1, or a percentage such as 5%.");
 }
 
 /** `Number` alone would read an empty string as 0. */
@@ -75,96 +71,6 @@ export function dialectChoiceOption(): Option {
 
 export function portOption(description: string): Option {
   return new Option("--port <number>", `${description}; 0 picks a free one`).argParser(wholeNumber(0, 65535));
-}
-
-/** What the commands that start a zone or a relay are told about it. */
-export interface EndpointFlags {
-  seed: number;
-  host: string;
-  webtransport: boolean;
-  token?: string;
-  maxClients?: number;
-  loss?: number;
-  delay?: number;
-  jitter?: number;
-  reorder?: number;
-  bandwidth?: number;
-}
-
-export interface ZoneFlags extends EndpointFlags {
-  entities: number;
-  avatars?: number;
-  dialect: DialectName;
-  tolerance?: number;
-  budget?: number;
-}
-
-export function fromEndpointFlags(flags: EndpointFlags): EndpointOptions {
-  const { seed, host, webtransport, token, maxClients, loss, delay, jitter, reorder, bandwidth } = flags;
-  const link = { loss, delayMs: delay, jitterMs: jitter, reorder, bytesPerSecond: bandwidth };
-  const isSimulated = Object.values(link).some((value) => value !== undefined);
-  return { seed, host, webtransport, token, maxClients, link: isSimulated ? link : undefined };
-}
-
-export function fromZoneFlags(flags: ZoneFlags): ZoneServerOptions {
-  const { entities, avatars, dialect, tolerance, budget } = flags;
-  return {
-    ...fromEndpointFlags(flags),
-    entities,
-    avatars,
-    dialect,
-    toleranceMetres: tolerance,
-    bytesPerSecond: budget,
-  };
-}
-
-/** A parser for `0.05` and `5%`. */
-function share(text: string): number {
-  const value = text.endsWith("%") ? parseDecimal(text.slice(0, -1)) / 100 : parseDecimal(text);
-  if (value >= 0 && value <= 1) return value;
-  throw new InvalidArgumentError("Give a share from 0 to 1, or a percentage such as 5%.");
-}
-
-export function zoneOptions(): Option[] {
-  return [
-    new Option("--entities <count>", "the size of the swarm")
-      .argParser(wholeNumber(0, MAX_ENTITIES))
-      .default(STANDARD_ZONE_CAPACITY),
-    new Option("--avatars <count>", "people who walk and wave (default: 0)").argParser(
-      wholeNumber(0, MAX_AVATARS),
-    ),
-    new Option("--dialect <name>", "how the zone writes records").choices(DIALECT_NAMES).default("packed"),
-    new Option(
-      "--tolerance <metres>",
-      "packed: how wrong a client may get (default: 0.03; 0.1 in a large zone)",
-    ).argParser(numberBetween(MIN_TOLERANCE, MAX_TOLERANCE)),
-    new Option(
-      "--budget <bytes>",
-      "packed: the most that a client is sent a second (default: 1e7)",
-    ).argParser(wholeNumber(MIN_BYTES_PER_SECOND, 2e9)),
-    ...endpointOptions(),
-  ];
-}
-
-export function endpointOptions(): Option[] {
-  return [
-    new Option("--seed <number>", "the same seed gives the same simulated link, and a zone the same swarm")
-      .argParser(wholeNumber(0, MAX_SEED))
-      .default(1),
-    new Option("--host [address]", "the address to listen on; alone, every interface")
-      .preset("0.0.0.0")
-      .default(LOOPBACK),
-    new Option("--no-webtransport", "serve WebSocket only"),
-    new Option("--token <text>", "let in only the clients that give this"),
-    new Option("--max-clients <count>", "default: 256").argParser(wholeNumber(1, MAX_CLIENTS)),
-    ...[
-      new Option("--loss <share>", "packets that vanish, as 0.05 or 5%").argParser(share),
-      new Option("--delay <ms>", "one way").argParser(numberBetween(0, MAX_DELAY_MS)),
-      new Option("--jitter <ms>", "up to this much more delay").argParser(numberBetween(0, MAX_DELAY_MS)),
-      new Option("--reorder <share>", "packets that later ones overtake").argParser(share),
-      new Option("--bandwidth <bytes>", "what the link carries a second").argParser(wholeNumber(1000, 2e9)),
-    ].map((option) => option.helpGroup("A simulated link, for each client and in each direction:")),
-  ];
 }
 
 /** For `addHelpText("after", ...)`. */

@@ -4,11 +4,11 @@ import { SkeinError } from "../../shared/errors.ts";
 import { DetourTile } from "../../shared/nav/detour-tile.ts";
 import {
   bitsFor,
-  encodeNavFile,
   type NavContents,
   type PolygonPlace,
   REFERENCE_BITS,
-} from "../../shared/nav/nav-file.ts";
+} from "../../shared/nav/nav-contents.ts";
+import { encodeNavFile } from "../../shared/nav/nav-file.ts";
 import { MAX_NAV_FILE_BYTES } from "../../shared/nav/nav-terms.ts";
 import { count } from "../../shared/wording.ts";
 import type { Grid } from "./grid.ts";

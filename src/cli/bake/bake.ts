@@ -2,7 +2,7 @@
 
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { SkeinError } from "../../shared/errors.ts";
-import type { Bounds } from "../../shared/nav/nav-file.ts";
+import type { Bounds } from "../../shared/nav/nav-contents.ts";
 import { assemble, checkReferences, encode } from "./assemble.ts";
 import { nothingWalkable, suspectLevel } from "./diagnose.ts";
 import { findFloor } from "./floor.ts";

@@ -1,4 +1,4 @@
-import type { Bounds } from "../../shared/nav/nav-file.ts";
+import type { Bounds } from "../../shared/nav/nav-contents.ts";
 import type { Triple } from "../../shared/vectors.ts";
 import { emptyBounds, faceNormal, type Level, triangleBounds } from "./level.ts";
 import { ROUNDING } from "./sidecar.ts";

@@ -1,7 +1,7 @@
 // The squares that a level's tiles lie on, and how large they are.
 
 import { SkeinError } from "../../shared/errors.ts";
-import type { Bounds } from "../../shared/nav/nav-file.ts";
+import type { Bounds } from "../../shared/nav/nav-contents.ts";
 import type { Triple } from "../../shared/vectors.ts";
 import { count } from "../../shared/wording.ts";
 import type { Floor } from "./floor.ts";

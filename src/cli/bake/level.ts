@@ -1,7 +1,7 @@
 // Every kind of input becomes `Triangles`, and these are gathered into one list in world space.
 
 import { type ErrorCode, SkeinError } from "../../shared/errors.ts";
-import type { Bounds } from "../../shared/nav/nav-file.ts";
+import type { Bounds } from "../../shared/nav/nav-contents.ts";
 import type { Triple } from "../../shared/vectors.ts";
 import { count, didYouMean } from "../../shared/wording.ts";
 import { determinant, IDENTITY, multiply } from "./matrix.ts";

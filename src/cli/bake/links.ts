@@ -2,7 +2,7 @@
 // nothing when it found no polygon there.
 
 import { DetourTile } from "../../shared/nav/detour-tile.ts";
-import type { NavLink, PolygonPlace } from "../../shared/nav/nav-file.ts";
+import type { NavLink, PolygonPlace } from "../../shared/nav/nav-contents.ts";
 import type { Triple } from "../../shared/vectors.ts";
 import type { Grid } from "./grid.ts";
 import type { Settings } from "./sidecar.ts";

@@ -1,4 +1,4 @@
-import type { NavRouteGroup } from "../../shared/nav/nav-file.ts";
+import type { NavRouteGroup } from "../../shared/nav/nav-contents.ts";
 import type { Grid } from "./grid.ts";
 import type { Settings } from "./sidecar.ts";
 import type { Mark } from "./zones.ts";

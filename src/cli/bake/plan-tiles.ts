@@ -2,7 +2,7 @@
 // too large is refused at once.
 
 import { SkeinError } from "../../shared/errors.ts";
-import { type Bounds, MAX_TILES } from "../../shared/nav/nav-file.ts";
+import { type Bounds, MAX_TILES } from "../../shared/nav/nav-contents.ts";
 import type { Triple } from "../../shared/vectors.ts";
 import { count } from "../../shared/wording.ts";
 import type { Floor } from "./floor.ts";

@@ -2,7 +2,7 @@
 
 import { SkeinError } from "../../shared/errors.ts";
 import { MAX_CORNERS } from "../../shared/nav/detour-tile.ts";
-import type { PolygonPlace } from "../../shared/nav/nav-file.ts";
+import type { PolygonPlace } from "../../shared/nav/nav-contents.ts";
 import { DEFAULT_REACH } from "../../shared/nav/nav-terms.ts";
 import type { Triple } from "../../shared/vectors.ts";
 import { Level as LoadedLevel } from "../../workers/nav/core/level.ts";

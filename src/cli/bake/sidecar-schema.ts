@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { MAX_NAME_LENGTH } from "../../shared/nav/file-fields.ts";
-import { MAX_LINKS, MAX_ROUTE_GROUPS } from "../../shared/nav/nav-file.ts";
+import { MAX_LINKS, MAX_ROUTE_GROUPS } from "../../shared/nav/nav-contents.ts";
 
 export const SIDECAR_VERSION = 1;
 const MAX_AREA_OVERRIDES = 65_536;

@@ -2,7 +2,7 @@
 
 import type * as z from "zod";
 import { SkeinError } from "../../shared/errors.ts";
-import { type Bounds, MAX_AREAS, type NavArea } from "../../shared/nav/nav-file.ts";
+import { type Bounds, MAX_AREAS, type NavArea } from "../../shared/nav/nav-contents.ts";
 import { didYouMean } from "../../shared/wording.ts";
 import { explainIssue, type KeyPath, keyName } from "./sidecar-issues.ts";
 import { SIDECAR_VERSION, sidecarSchema } from "./sidecar-schema.ts";

@@ -3,7 +3,7 @@
 import type RecastModule from "@recast-navigation/wasm";
 import { SkeinError } from "../../shared/errors.ts";
 import { MAX_CORNERS } from "../../shared/nav/detour-tile.ts";
-import { WALKABLE_FLAG } from "../../shared/nav/nav-file.ts";
+import { WALKABLE_FLAG } from "../../shared/nav/nav-contents.ts";
 import type { Floor } from "./floor.ts";
 import type { Grid } from "./grid.ts";
 import { type Level, TRIANGLE_FLOATS } from "./level.ts";

@@ -3,7 +3,7 @@
 
 import type RecastModule from "@recast-navigation/wasm";
 import { SkeinError } from "../../shared/errors.ts";
-import type { Bounds } from "../../shared/nav/nav-file.ts";
+import type { Bounds } from "../../shared/nav/nav-contents.ts";
 import type { Grid } from "./grid.ts";
 import type { Tile } from "./plan-tiles.ts";
 import type { Wasm } from "./recast.ts";

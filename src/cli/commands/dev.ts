@@ -5,16 +5,9 @@ import { type Entry, findEntry } from "../dev/entry.ts";
 import { GALLERY_PATH, Gallery } from "../dev/gallery.ts";
 import type { LivePage } from "../dev/live-page.ts";
 import { interrupted } from "../interrupt.ts";
-import {
-  examples,
-  fromEndpointFlags,
-  fromZoneFlags,
-  jsonOption,
-  portOption,
-  type ZoneFlags,
-  zoneOptions,
-} from "../options.ts";
+import { examples, jsonOption, portOption } from "../options.ts";
 import { labelled, printFailure, printProgress, printResult, printWarning } from "../output.ts";
+import { fromEndpointFlags, fromZoneFlags, type ZoneFlags, zoneOptions } from "../server-options.ts";
 
 interface Flags extends ZoneFlags {
   port?: number;

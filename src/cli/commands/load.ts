@@ -10,17 +10,9 @@ import { interrupted } from "../interrupt.ts";
 import { DEFAULT_ENTITIES, DEFAULT_SECONDS, MAX_BOTS, MAX_SECONDS, MAX_TABS } from "../load/limits.ts";
 import type { LoadRequest } from "../load/plan.ts";
 import type { Stage } from "../load/scenario.ts";
-import {
-  examples,
-  fromZoneFlags,
-  jsonOption,
-  newFile,
-  numberBetween,
-  wholeNumber,
-  type ZoneFlags,
-  zoneOptions,
-} from "../options.ts";
+import { examples, jsonOption, newFile, numberBetween, wholeNumber } from "../options.ts";
 import { EXIT_NO, printProgress, printResult } from "../output.ts";
+import { fromZoneFlags, type ZoneFlags, zoneOptions } from "../server-options.ts";
 import { writeAtomically } from "../write-atomically.ts";
 
 interface Flags extends Omit<LoadRequest, "target" | "server">, ZoneFlags {

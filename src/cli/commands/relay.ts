@@ -7,16 +7,9 @@ import {
   withTokenSources,
 } from "../deployment-options.ts";
 import { interrupted } from "../interrupt.ts";
-import {
-  type EndpointFlags,
-  endpointOptions,
-  examples,
-  fromEndpointFlags,
-  jsonOption,
-  portOption,
-  wholeNumber,
-} from "../options.ts";
+import { examples, jsonOption, portOption, wholeNumber } from "../options.ts";
 import { addressRows, labelled, printResult, printWarning } from "../output.ts";
+import { type EndpointFlags, endpointOptions, fromEndpointFlags } from "../server-options.ts";
 
 interface Flags extends EndpointFlags, DeploymentFlags {
   port: number;

@@ -7,8 +7,9 @@ import {
   withTokenSources,
 } from "../deployment-options.ts";
 import { interrupted } from "../interrupt.ts";
-import { examples, fromZoneFlags, jsonOption, portOption, type ZoneFlags, zoneOptions } from "../options.ts";
+import { examples, jsonOption, portOption } from "../options.ts";
 import { addressRows, labelled, printResult, printWarning } from "../output.ts";
+import { fromZoneFlags, type ZoneFlags, zoneOptions } from "../server-options.ts";
 
 interface Flags extends ZoneFlags, DeploymentFlags {
   port: number;

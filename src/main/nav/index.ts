@@ -1,6 +1,6 @@
 export type { AreaCosts } from "../../shared/nav/area-costs.ts";
+export type { AgentProfile } from "../../shared/nav/nav-contents.ts";
 export type { CrowdStats } from "../../shared/nav/nav-contract.ts";
-export type { AgentProfile } from "../../shared/nav/nav-file.ts";
 export type { AgentFailure, AgentState, Path, PathStatus } from "../../shared/nav/nav-terms.ts";
 export type { CharacterAgent, CharacterAgentOptions } from "./character-agent.ts";
 export type { AgentLook, Crowd, CrowdOptions } from "./crowd.ts";

@@ -1,8 +1,8 @@
 import { checkChoice, checkInteger, checkRange, SkeinError } from "../../shared/errors.ts";
 import { type AreaCosts, CostPacker } from "../../shared/nav/area-costs.ts";
 import { findGroup } from "../../shared/nav/find-group.ts";
+import type { AgentProfile } from "../../shared/nav/nav-contents.ts";
 import type { MeshSummary, SavedMesh } from "../../shared/nav/nav-contract.ts";
-import type { AgentProfile } from "../../shared/nav/nav-file.ts";
 import { type Answers, toPath, tripleAt } from "../../shared/nav/nav-records.ts";
 import {
   DEFAULT_REACH,

@@ -1,5 +1,5 @@
 import { checkChoice, checkRange, SkeinError } from "../errors.ts";
-import type { NavArea } from "./nav-file.ts";
+import type { NavArea } from "./nav-contents.ts";
 import { MAX_FORBIDDEN_AREAS } from "./nav-terms.ts";
 
 /** What a metre costs, by the name of an area: from 1 to 1,000,000, or `Infinity` to keep out of it. */

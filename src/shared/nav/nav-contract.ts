@@ -2,7 +2,7 @@
 
 import type { ChannelBuffer } from "../channel/header.ts";
 import type { Steering } from "../steering.ts";
-import type { AgentProfile, NavArea, NavLink, NavRouteGroup } from "./nav-file.ts";
+import type { AgentProfile, NavArea, NavLink, NavRouteGroup } from "./nav-contents.ts";
 import type { AgentState } from "./nav-terms.ts";
 
 export interface MeshSummary {

@@ -1,7 +1,8 @@
 // A nav file loaded into Detour with nothing of Skein's in between, to judge what the baker wrote.
 
 import { Detour, init, NavMesh, NavMeshParams, NavMeshQuery, UnsignedCharArray } from "recast-navigation";
-import { decodeNavFile, type PolygonPlace } from "../../../src/shared/nav/nav-file.ts";
+import type { PolygonPlace } from "../../../src/shared/nav/nav-contents.ts";
+import { decodeNavFile } from "../../../src/shared/nav/nav-file.ts";
 import type { Triple } from "../../../src/shared/vectors.ts";
 
 const MOST_POLYGONS = 4096;

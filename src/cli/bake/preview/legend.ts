@@ -1,4 +1,4 @@
-import type { NavContents } from "../../../shared/nav/nav-file.ts";
+import type { NavContents } from "../../../shared/nav/nav-contents.ts";
 import { areaColour, FAINT_TEXT, groupColour, LEVEL, LINK, PANEL, striped, TEXT } from "./palette.ts";
 import { LETTER, type Picture, type Shader } from "./picture.ts";
 

@@ -1,7 +1,7 @@
 // A bake from above: the level in grey, and over it the highest storey of the mesh, its groups and its links.
 
 import { DetourTile } from "../../../shared/nav/detour-tile.ts";
-import type { Bounds, NavContents, NavLink } from "../../../shared/nav/nav-file.ts";
+import type { Bounds, NavContents, NavLink } from "../../../shared/nav/nav-contents.ts";
 import type { Triple } from "../../../shared/vectors.ts";
 import { boundsOf, emptyBounds, faceNormal, type Level, sizeOf, TRIANGLE_FLOATS } from "../level.ts";
 import { drawLegend, LEGEND_WIDTH, legendHeight, legendRows } from "./legend.ts";

@@ -1,5 +1,5 @@
 import { SkeinError } from "../../../shared/errors.ts";
-import type { NavFile } from "../../../shared/nav/nav-file.ts";
+import type { NavFile } from "../../../shared/nav/nav-contents.ts";
 import { type Arena, type Detour, FAILURE } from "./detour.ts";
 import type { Join, JoinedTile } from "./surface.ts";
 

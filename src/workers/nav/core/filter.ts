@@ -1,4 +1,4 @@
-import type { NavArea } from "../../../shared/nav/nav-file.ts";
+import type { NavArea } from "../../../shared/nav/nav-contents.ts";
 import type { Arena, Detour } from "./detour.ts";
 import { CLOSED_FLAG, type Routes } from "./routes.ts";
 import { NOWHERE } from "./surface.ts";

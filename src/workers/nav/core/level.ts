@@ -1,4 +1,5 @@
-import { decodeNavFile, type NavFile } from "../../../shared/nav/nav-file.ts";
+import type { NavFile } from "../../../shared/nav/nav-contents.ts";
+import { decodeNavFile } from "../../../shared/nav/nav-file.ts";
 import { addTiles, type RawMesh } from "./add-tiles.ts";
 import { Arena, type Detour } from "./detour.ts";
 import { Explorer } from "./explorer.ts";

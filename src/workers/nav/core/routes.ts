@@ -1,4 +1,4 @@
-import { type NavFile, WALKABLE_FLAG } from "../../../shared/nav/nav-file.ts";
+import { type NavFile, WALKABLE_FLAG } from "../../../shared/nav/nav-contents.ts";
 import type { RawMesh } from "./add-tiles.ts";
 import type { Saved } from "./saved.ts";
 import type { Surface } from "./surface.ts";

@@ -2,7 +2,7 @@
 // binding does not offer. A polygon is a number from 0, in the order of the file's tiles.
 
 import { DetourTile } from "../../../shared/nav/detour-tile.ts";
-import { bitsFor, type NavFile, type PolygonPlace } from "../../../shared/nav/nav-file.ts";
+import { bitsFor, type NavFile, type PolygonPlace } from "../../../shared/nav/nav-contents.ts";
 import type { Triple, Vec3 } from "../../../shared/vectors.ts";
 import { pointFrom } from "./points.ts";
 
