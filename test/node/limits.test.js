@@ -45,6 +45,13 @@ test("the table of limits has the source's figures", () => {
   }
 });
 
+test("the largest dispatch and texture are within what every WebGPU device allows", () => {
+  const culling = 2 ** constantOf("SLOT_BITS", "channel/record") / constantOf("WORKGROUP", "cull-view");
+  const scattering = constantOf("LARGEST_INBOX") / constantOf("WORKGROUP", "compute-store");
+  expect(Math.max(culling, scattering)).toBeLessThanOrEqual(65_535);
+  expect(constantOf("MAX_TEXTURE_SIDE", "models/contract")).toBeLessThanOrEqual(8192);
+});
+
 test("every exported limit is in the table", () => {
   const listed = new Set([...NOT_LIMITS, ...ROWS.flatMap((row) => row[3].split(/[ :]/))]);
   const exported = SOURCES.flatMap(({ text }) => text.match(/(?<=^export const )(MAX|MOST)_\w+/gm) ?? []);

@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
+import { init, NavMesh, NavMeshParams } from "recast-navigation";
 import { expect, test } from "vitest";
 import { crc32 } from "../../src/shared/crc32.ts";
 import { SkeinError } from "../../src/shared/errors.ts";
+import { REFERENCE_BITS } from "../../src/shared/nav/nav-contents.ts";
 import { decodeNavFile, encodeNavFile } from "../../src/shared/nav/nav-file.ts";
 import { openInDetour } from "./support/bare-detour.ts";
 
@@ -32,6 +34,17 @@ test("a file of version 1 opens, with all that it was baked with", async () => {
   });
   expect(mesh.path([-9, 0, 0], [16, 1, 0])).toMatchObject({ status: "complete", links: [7] });
   expect(FILE.equals(encodeNavFile(mesh.nav))).toBe(true);
+});
+
+test("Detour has room for just as many tiles and polygons as a file may have", async () => {
+  await init();
+  const fits = (bits) => {
+    const grid = { orig: { x: 0, y: 0, z: 0 }, tileWidth: 1, tileHeight: 1 };
+    return new NavMesh().initTiled(
+      NavMeshParams.create({ ...grid, maxTiles: 2 ** 10, maxPolys: 2 ** (bits - 10) }),
+    );
+  };
+  expect([fits(REFERENCE_BITS), fits(REFERENCE_BITS + 1)]).toEqual([true, false]);
 });
 
 test("a file cut anywhere is called cut short", () => {
