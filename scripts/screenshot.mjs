@@ -59,14 +59,17 @@ try {
   // On some hosts the GPU process restarts at its first use.
   await (await browser.newPage()).evaluate(() => void document.createElement("canvas").getContext("webgl2"));
   for (const name of positionals.length > 0 ? positionals : Object.keys(SHOTS)) {
-    const page = await (await browser.newContext({ viewport: VIEWPORT })).newPage();
+    const context = await browser.newContext({ viewport: VIEWPORT });
+    // On a server's GPU, headless Chromium leaves a WebGPU canvas blank.
+    await context.addInitScript(() => delete Navigator.prototype.gpu);
+    const page = await context.newPage();
     page.setDefaultTimeout(120_000);
     await page.goto(await examples.addressOf(name, { quality: "full", ...SHOTS[name].query }));
     await page.addStyleTag({ content: SHOTS[name].hasPanel ? PLAIN : PLAIN + NO_PANELS });
     if (name !== "starter") await page.waitForFunction(() => globalThis.runtime);
     await SHOTS[name].stage(page);
     await page.screenshot({ path: `${values.outdir}/${name}.jpg`, quality: 86 });
-    await page.context().close();
+    await context.close();
   }
 } finally {
   await browser?.close();
