@@ -1,5 +1,6 @@
 // The script worker plans for the guard, from guard.jsonld. Here are his actions, and the card that shows his plan.
 
+import type { Runtime } from "skein3d";
 import {
   type Executor,
   openPlanner,
@@ -9,7 +10,7 @@ import {
   walk,
 } from "skein3d/planner";
 import { createLabels, type Label } from "skein3d/scene";
-import { Vector3 } from "three/webgpu";
+import { MathUtils, Vector2, Vector3 } from "three/webgpu";
 import { Actor } from "./actor.ts";
 import { knight } from "./art/knight.ts";
 import { halberd } from "./art/props.ts";
@@ -53,6 +54,7 @@ export class Guard {
       className: "plan",
     });
     this.card.element.append(this.words, this.steps);
+    keepInView(world.runtime, this.card, actor.position);
 
     this.executor = domain.createExecutor<Actor>({
       actions: {
@@ -143,4 +145,14 @@ export class Guard {
       Object.assign(document.createElement("li"), { textContent: call.join(" ").replaceAll("_", " ") });
     this.steps.replaceChildren(...plan!.map(itemOf));
   }
+}
+
+/** The nearer he is to a side of the screen, the more of the card hangs the other way. */
+function keepInView(runtime: Runtime, { element }: Label, place: Vector3): void {
+  const point = new Vector2();
+  runtime.on("frame", () => {
+    if (runtime.projectWorldToScreen(place, point) === null) return;
+    const share = MathUtils.clamp((point.x / runtime.size.width - 0.1) / 0.8, 0, 1);
+    element.style.translate = `${-100 * share}% -100%`;
+  });
 }
