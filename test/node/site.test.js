@@ -46,6 +46,7 @@ test("build takes the page's files, and leaves out sources, keys and what lies o
     ),
   });
   symlinkSync(outside, join(cwd, "outside"));
+  symlinkSync(".env", join(cwd, "settings.txt"));
 
   const { files } = await run(cwd, "build");
   expect(files).toEqual([

@@ -36,7 +36,7 @@ export const ISOLATION_HEADERS = {
   "Cross-Origin-Resource-Policy": "same-origin",
 } as const;
 
-export const KEY_FILE = /\.(pem|key|p12|pfx)$/i;
+const KEY_FILE = /\.(pem|key|p12|pfx)$/i;
 
 /** Serves a cross-origin isolated page from memory, from a folder, or both. */
 export async function startStaticServer(options: StaticServerOptions): Promise<StaticServer> {
@@ -89,7 +89,8 @@ function requestedFile(request: IncomingMessage): string | null {
   }
 }
 
-function isHidden(path: string): boolean {
+/** A dotfile, what is in a dot folder, or a key. */
+export function isHidden(path: string): boolean {
   return /(^|[\\/])\./.test(path) || KEY_FILE.test(path);
 }
 
