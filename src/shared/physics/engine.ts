@@ -110,8 +110,8 @@ export interface StepListener {
 export interface Solver {
   /** If it throws, it must leave nothing behind. */
   addBody(index: number, spec: BodySpec, states: Float32Array, at: number): void;
-  /** Its joints go with it. Only Rapier's solver heeds `reusesSlots`, which the earliest replays need. */
-  removeBody(index: number, reusesSlots?: boolean): void;
+  /** Its joints go with it. */
+  removeBody(index: number): void;
   /** Writes 13 numbers: position, rotation, velocity and angular velocity. */
   read(index: number, states: Float32Array, at: number): void;
   forEachAwake(visit: (index: number) => void): void;

@@ -40,8 +40,6 @@ export interface Segment {
 }
 
 export interface Replay extends Identity {
-  /** Absent from the earliest files, in which a new body took a removed one's slot in the engine within the same step. */
-  holdsSlots?: boolean;
   segments: Segment[];
 }
 
@@ -96,10 +94,7 @@ export function decodeReplay(bytes: Uint8Array, name = "The replay"): Replay {
   }
 }
 
-function checked(
-  { id, version, engine, probe, holdsSlots, segments }: Replay,
-  snapshots: Uint8Array[],
-): Replay {
+function checked({ id, version, engine, probe, segments }: Replay, snapshots: Uint8Array[]): Replay {
   insist(
     isName(id) && isName(engine) && isWhole(version, 0, 2 ** 53) && isWhole(probe, 0, MAX_SEED),
     "its module",
@@ -132,7 +127,7 @@ function checked(
     }
     insist(Array.isArray(inputs) && Array.isArray(checks), "a segment");
   }
-  return { id, version, engine, probe, ...(holdsSlots === true && { holdsSlots }), segments };
+  return { id, version, engine, probe, segments };
 }
 
 function insist(isRight: boolean, what: string): void {

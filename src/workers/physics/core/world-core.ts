@@ -26,8 +26,6 @@ export class WorldCore {
   steps = 0;
   /** Something was changed since the last step, and the engine may not count it as awake yet. */
   isDisturbed = false;
-  /** For a replay that lacks `holdsSlots`. */
-  reusesSlots = false;
   readonly bodies: BodyTable;
   readonly characters: Characters;
   collisions = new CollisionLog();
@@ -72,7 +70,7 @@ export class WorldCore {
   }
 
   remove(index: number): void {
-    this.solver.removeBody(index, this.reusesSlots);
+    this.solver.removeBody(index);
     this.touches.endAll(index);
     this.characters.remove(index);
     this.bodies.delete(index);

@@ -63,8 +63,7 @@ export class Recorder {
   }
 
   finish(): Uint8Array {
-    if (this.segments.length > 0)
-      return encodeReplay({ ...this.game.identity, holdsSlots: true, segments: this.segments });
+    if (this.segments.length > 0) return encodeReplay({ ...this.game.identity, segments: this.segments });
     throw new SkeinError(
       "bad-argument",
       "stopRecording: nothing was recorded.",

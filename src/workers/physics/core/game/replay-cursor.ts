@@ -42,7 +42,6 @@ export class ReplayCursor {
       const fix = "Play it with the module, the version and the build of Rapier that recorded it.";
       throw new SkeinError("wrong-simulation", `${options.name} is of ${misfit}.`, fix);
     }
-    game.core.reusesSlots = !replay.holdsSlots;
     this.reels = replay.segments.map((segment) => this.index(segment));
     this.load(this.reels[0]!);
   }

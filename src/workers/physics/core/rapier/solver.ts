@@ -91,7 +91,7 @@ export class RapierSolver implements Solver {
     }
   }
 
-  removeBody(index: number, reusesSlots = false): void {
+  removeBody(index: number): void {
     const { bodies, islands, colliders, softBodies, impulseJoints, multibodyJoints } = this.world;
     const own = collidersOf(this.body(index));
     for (const { handle } of own) colliders.unmap(handle);
@@ -106,7 +106,7 @@ export class RapierSolver implements Solver {
       impulseJoints.raw,
       multibodyJoints.raw,
     );
-    if (!reusesSlots) this.vacancies.hold(own.length);
+    this.vacancies.hold(own.length);
   }
 
   read(index: number, states: Float32Array, at: number): void {
