@@ -14,7 +14,7 @@ const PEERS = [
   { place: "page" },
   { place: "worker", transport: "websocket" },
 ];
-const MOST_JOINS = 60;
+const MOST_JOINS = 200;
 
 export default function ({ quick, only = "" }) {
   const cases = {
