@@ -3,10 +3,12 @@
 import { readFileSync } from "node:fs";
 import { parse, stringify } from "devalue";
 import { expect, test } from "vitest";
+import { World } from "../../src/server/zone/world.ts";
+import { WORLD_RADIUS } from "../../src/shared/channel/record.ts";
 import { crc32 } from "../../src/shared/crc32.ts";
 import { encodeMessage } from "../../src/shared/lockstep/messages.ts";
 import { decodeNavFile, encodeNavFile } from "../../src/shared/nav/nav-file.ts";
-import { concat, fromUtf8, joinParts, splitParts, toUtf8 } from "../../src/shared/parts.ts";
+import { concat, fromUtf8, joinParts, splitParts, toUtf8, viewOf } from "../../src/shared/parts.ts";
 import { decodeReplay, encodeReplay } from "../../src/shared/simulation/replay-file.ts";
 import { deserializeFrame } from "../../src/shared/stream/deserialize.ts";
 import { discover } from "../../src/workers/net/core/discovery.ts";
@@ -112,4 +114,26 @@ test("a shard's infinite capacity is ignored", async () => {
     name: "127.0.0.1:1",
     capacity: undefined,
   });
+});
+
+test("a polygon's neighbour must share its edge, or a ray could circle for ever", () => {
+  const nav = decodeNavFile(readFileSync("test/fixtures/crypt-v1.nav"));
+  const [tile] = nav.tiles;
+  const view = viewOf(tile);
+  const firstPolygon = 100 + 12 * view.getUint32(28, true);
+  // Its first neighbour is now itself.
+  view.setUint16(firstPolygon + 16, 1, true);
+  expect(() => decodeNavFile(encodeNavFile(nav))).toThrow(refusal("bad-file", "does not touch it"));
+});
+
+test("what a player takes past the world's edge stays there, and the source is not blamed", () => {
+  const faults = [];
+  const world = new World({ count: 0, read() {} }, "packed", (fault) => faults.push(fault));
+  const player = world.players.seat(null, () => {});
+  world.players.setPlaying(player, true);
+  player.body.x = WORLD_RADIUS + 5;
+  world.players.obey(player, { type: "asset", asset: 1n, position: [0, -WORLD_RADIUS, 2] });
+  world.advance();
+  const placeOf = (index) => world.read(index) && Object.values(world.entity.position);
+  expect([placeOf(0), placeOf(1), faults]).toEqual([[WORLD_RADIUS - 1, 0, 0], [0, 1 - WORLD_RADIUS, 2], []]);
 });

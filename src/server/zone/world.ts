@@ -56,7 +56,7 @@ export class World {
     // Bound, not closed over: a closure here would cost every healthy entity an allocation.
     try {
       if (index < this.sourceCount) this.source.read(index, entity);
-      else if (index < this.firstBone) this.players.read(index - this.sourceCount, entity);
+      else if (index < this.firstBone) this.readOfPlayers(index - this.sourceCount);
       else this.avatars.readRecord(index - this.firstBone, entity);
     } catch (cause) {
       this.faults.report("read", sourceThrew.bind(null, `read(${index})`, cause));
@@ -79,6 +79,16 @@ export class World {
     const problem = `The entity at index ${index} has the id ${this.entity.id}, as an earlier one has, so it is left out.`;
     const fix = "Give each its own id, and leave those of players to the zone.";
     this.faults.report("duplicate", () => new SkeinError("bad-source", problem, fix));
+  }
+
+  /** A player can swim, reach or build past the world's edge, and that is no fault of the source's. */
+  private readOfPlayers(index: number): void {
+    const { position } = this.entity;
+    const edge = this.limits.maxCoordinate;
+    this.players.read(index, this.entity);
+    position.x = Math.max(-edge, Math.min(edge, position.x));
+    position.y = Math.max(-edge, Math.min(edge, position.y));
+    position.z = Math.max(-edge, Math.min(edge, position.z));
   }
 
   private readCount(): void {

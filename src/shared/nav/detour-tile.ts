@@ -118,6 +118,7 @@ export class DetourTile {
       if (polygon < ground) this.#checkDetail(polygon, corners);
       else this.#checkConnection(polygon);
     }
+    for (let polygon = 0; polygon < ground; polygon++) this.#checkNeighbours(polygon);
     this.#checkTree();
   }
 
@@ -141,6 +142,28 @@ export class DetourTile {
       );
     }
     return corners;
+  }
+
+  /** Detour follows a ray from neighbour to neighbour with no bound, so one that lies elsewhere could lead it in a circle. */
+  #checkNeighbours(polygon: number): void {
+    for (const { from, to, neighbour } of this.#edgesOf(polygon)) {
+      if (neighbour === 0 || neighbour >= ACROSS_TILES) continue;
+      demand(
+        this.#edgesOf(neighbour - 1).some((edge) => edge.from === to && edge.to === from),
+        "a polygon has a neighbour that does not touch it",
+      );
+    }
+  }
+
+  /** A `neighbour` counts from 1. */
+  #edgesOf(polygon: number) {
+    const at = this.#arrays.polygons.at(polygon);
+    const corners = this.data[at + POLYGON.cornerCount]!;
+    return Array.from({ length: corners }, (_, corner) => ({
+      from: this.#u16(at + POLYGON.corners + 2 * corner),
+      to: this.#u16(at + POLYGON.corners + 2 * ((corner + 1) % corners)),
+      neighbour: this.#u16(at + POLYGON.neighbours + 2 * corner),
+    }));
   }
 
   #checkDetail(polygon: number, corners: number): void {
