@@ -66,6 +66,11 @@ beforeAll(async () => {
   files.set("spoilt.glb", await ktx2(fixture("etc1s").subarray(0, 200)));
   const draco = Buffer.from(files.get("draco.glb"));
   files.set("spoilt-draco.glb", draco.fill(0xff, draco.indexOf("DRACO") + 11, draco.indexOf("DRACO") + 40));
+  const meshes = [{ primitives: [{ attributes: {}, mode: 7 }] }];
+  files.set(
+    "twice.gltf",
+    JSON.stringify({ asset: { version: "2.0" }, nodes: [{ mesh: 0, name: 5 }], meshes }),
+  );
   server = await startStaticServer({ files, handle });
   browser = await launchBrowser();
   page = await browser.newPage({ viewport: { width: 100, height: 100 } });
@@ -340,6 +345,7 @@ describe("loading", () => {
           load("none.glb?token=secret"),
           load("dropped.glb"),
           load("index.html"),
+          load("twice.gltf"),
           load("spoilt-draco.glb"),
           load("text.FBX", { importers: [gltf] }),
           load("meshopt.glb", { decoders: [] }),
@@ -352,6 +358,7 @@ describe("loading", () => {
       "fetch-failed: none.glb cannot be fetched: the server answered 404.",
       "fetch-failed: dropped.glb ",
       "bad-file: index.html is an HTML page, not a model.",
+      "bad-file: twice.gltf is not valid glTF",
       "bad-file: spoilt-draco.glb is not valid glTF: its Draco data is damaged",
       'no-importer: text.FBX is FBX, and loadModel was given no importer for that. Add import { fbx } from "skein3d/models/fbx"',
       'Add import { meshopt } from "skein3d/models/meshopt"',
