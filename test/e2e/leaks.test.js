@@ -177,7 +177,8 @@ describe.each(["webgpu", "webgl2"])("on %s", (backend) => {
     600_000,
   );
 
-  test.runIf(backend === "webgl2")("an app with the classic renderer is told what to change", async () => {
+  if (backend !== "webgl2") return;
+  test("an app with the classic renderer is told what to change", async () => {
     await expect(page.evaluate(() => createRuntime({ renderer: new WebGLRenderer() }))).rejects.toThrow(
       /WebGLRenderer.*import \{ WebGPURenderer \} from "three\/webgpu"/,
     );

@@ -186,6 +186,19 @@ describe("the channel", () => {
     expect([mirror.snapped, shownXs(mirror)]).toEqual([snapped, [-1, 51]]);
   });
 
+  test("may be read between any two of its writer's announcements, the first ones too", () => {
+    const [reader, mirror] = [new PoseReader(), new Mirror()];
+    function announce(buffer) {
+      reader.attach(buffer);
+      reader.drain(mirror);
+    }
+    const writer = new PoseWriter({ announce });
+    for (let id = 0; id < 20_000; id++) writer.spawn(id, 0);
+    writer.commit();
+    reader.drain(mirror);
+    expect(shownXs(mirror)).toHaveLength(20_000);
+  });
+
   test("grows its table and ring without a catch-up, waiting for buffers on their way", () => {
     const reader = new PoseReader();
     const mirror = new Mirror();

@@ -72,7 +72,8 @@ export class PoseReader {
   /** Delivers what changed. The work follows the bytes that changed; only a catch-up allocates. */
   drain(sink: PoseSink): void {
     const { header } = this.table;
-    if (header === undefined) return;
+    // A new writer may be between announcing its header and its ring.
+    if (header === undefined || this.rings.length === 0) return;
     // Each value is read before this check, so that it cannot refer to a buffer that is still on its way.
     const overflowed = header.overflowed;
     if (header.announced > this.received) return;
