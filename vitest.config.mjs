@@ -26,8 +26,9 @@ function project(name, groupOrder, options = {}) {
 
 export default defineConfig({
   test: {
+    // Tests spend part of their time waiting, so these counts just fill two cores.
     projects: [
-      { test: project("node", 0, { ...inNode, maxWorkers: 2 }) },
+      { test: project("node", 0, { ...inNode, maxWorkers: 3 }) },
       {
         server: { headers: ISOLATION_HEADERS },
         publicDir: false,
@@ -61,7 +62,7 @@ export default defineConfig({
           },
         }),
       },
-      { test: project("e2e", 2, { ...inNode, fileParallelism: false }) },
+      { test: project("e2e", 2, { ...inNode, maxWorkers: 2 }) },
     ],
   },
 });
