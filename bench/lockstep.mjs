@@ -14,11 +14,14 @@ const PEERS = [
   { place: "page" },
   { place: "worker", transport: "websocket" },
 ];
+const FULL = { steps: 100_000, speed: 15, needsImpact: true };
+/** Four peers on two cores fall behind at the full speed, and each join takes seconds. */
+const QUICK = { steps: 3000, speed: 5, needsImpact: false };
 const MOST_JOINS = 200;
 
 export default function ({ quick, only = "" }) {
   const cases = {
-    "four peers, one killed, one joining": (open) => endure(open, quick ? 6000 : 100_000),
+    "four peers, one killed, one joining": (open) => endure(open, quick ? QUICK : FULL),
     "a planted bit": plant,
     "input delay": inputDelay,
   };
@@ -59,8 +62,8 @@ const reach = (page, step) =>
   page.waitForFunction((step) => bench.steps() >= step, step, { polling: 20, timeout: 900_000 });
 const readAll = (pages) => Promise.all(pages.map((page) => page.evaluate(() => bench.read())));
 
-function endure(open, steps) {
-  return withGame(open, PEERS, 15, async ({ pages, join }) => {
+function endure(open, { steps, speed, needsImpact }) {
+  return withGame(open, PEERS, speed, async ({ pages, join }) => {
     const start = performance.now();
     const first = await pages[3].evaluate(() => bench.steps());
     await reach(pages[1], first + steps / 3);
@@ -76,7 +79,8 @@ function endure(open, steps) {
     pages.push(late);
     let joined = await join(late, { place: "worker" });
     let joins = 1;
-    for (; !joined.isMidImpact && joins < MOST_JOINS; joins++) {
+    const isAsWanted = () => joined.isMidImpact || !needsImpact;
+    for (; !isAsWanted() && joins < MOST_JOINS; joins++) {
       await late.evaluate(() => bench.leave());
       joined = await join(late, { place: "worker" });
     }
@@ -92,6 +96,7 @@ function endure(open, steps) {
       killedAt: killed.steps,
       joinedAt: joined.joinedAt,
       joins,
+      isMidImpact: joined.isMidImpact,
       checksAgreed: sum((peer) => peer.checksAgreed),
       joinerAgreed: peers.at(-1).checksAgreed,
       mismatches: sum((peer) => peer.checksFailed),
@@ -100,7 +105,7 @@ function endure(open, steps) {
     for (const { errors } of peers) for (const error of errors) console.error(error);
     return {
       ...figures,
-      ok: joined.isMidImpact && figures.joinerAgreed > 0 && figures.mismatches + figures.errors === 0,
+      ok: isAsWanted() && figures.joinerAgreed > 0 && figures.mismatches + figures.errors === 0,
     };
   });
 }
