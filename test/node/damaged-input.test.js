@@ -116,7 +116,7 @@ test("a shard's infinite capacity is ignored", async () => {
   });
 });
 
-test("a polygon's neighbour must share its edge, or a ray could circle for ever", () => {
+test("a polygon's neighbour must share its edge", () => {
   const nav = decodeNavFile(readFileSync("test/fixtures/crypt-v1.nav"));
   const [tile] = nav.tiles;
   const view = viewOf(tile);

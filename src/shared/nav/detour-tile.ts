@@ -144,7 +144,6 @@ export class DetourTile {
     return corners;
   }
 
-  /** Detour follows a ray from neighbour to neighbour with no bound, so one that lies elsewhere could lead it in a circle. */
   #checkNeighbours(polygon: number): void {
     for (const { from, to, neighbour } of this.#edgesOf(polygon)) {
       if (neighbour === 0 || neighbour >= ACROSS_TILES) continue;

@@ -5,6 +5,7 @@ import { Arena, type Detour } from "./detour.ts";
 import { Explorer } from "./explorer.ts";
 import { Filter } from "./filter.ts";
 import { Pathfinder } from "./pathfinder.ts";
+import { Ray } from "./ray.ts";
 import { Routes } from "./routes.ts";
 import { Scatter } from "./scatter.ts";
 import { Surface } from "./surface.ts";
@@ -18,6 +19,7 @@ export class Level {
   readonly routes: Routes;
   readonly pathfinder: Pathfinder;
   readonly explorer: Explorer;
+  readonly ray: Ray;
   readonly scatter: Scatter;
   /** Passes closed ground too. */
   readonly anywhere: Filter;
@@ -47,6 +49,7 @@ export class Level {
     this.routes = new Routes(this.file, this.surface, this.mesh);
     this.pathfinder = new Pathfinder(this.arena, this.mesh, this.surface, meter, this.file.tileSize);
     this.explorer = new Explorer(this.surface, meter);
+    this.ray = new Ray(this.surface, meter);
     this.scatter = new Scatter(this.surface, this.explorer, this.pathfinder, meter);
     this.anywhere = this.newFilter(this.arena);
     this.queryFilter = this.newFilter(this.arena);

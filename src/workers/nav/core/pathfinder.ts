@@ -5,7 +5,7 @@ import type { Vec3 } from "../../../shared/vectors.ts";
 import type { RawMesh } from "./add-tiles.ts";
 import { type Arena, BUFFER_TOO_SMALL, type ByAddress, type Detour, OUT_OF_NODES } from "./detour.ts";
 import type { Filter } from "./filter.ts";
-import { distance, mixPoints, newPoint } from "./points.ts";
+import { distance, newPoint } from "./points.ts";
 import { NOWHERE, type Surface } from "./surface.ts";
 import type { WorkMeter } from "./work-meter.ts";
 
@@ -18,10 +18,9 @@ export const newPlace = (): Place => ({ x: 0, y: 0, z: 0, polygon: NOWHERE });
 
 export type SearchOutcome = "complete" | "partial" | "cut-short";
 
-/** Word offsets in `dtNavMeshQuery`, `dtNodePool`, `dtRaycastHit` and the binding's arrays. */
+/** Word offsets in `dtNavMeshQuery`, `dtNodePool` and the binding's arrays. */
 const QUERY_NODE_POOL = 16;
 const POOL = { limit: 3, used: 5 } as const;
-const HIT = { words: 9, share: 0, normal: 1, path: 5, pathCount: 6, maxPath: 7 } as const;
 const ARRAY = { words: 3, data: 0, size: 1 } as const;
 
 /** A polygon has a node for each side from which a search can enter its tile. */
@@ -58,8 +57,7 @@ export class Pathfinder {
     | "givenCorridor"
     | "points"
     | "pointFlags"
-    | "pointPolygons"
-    | "hit",
+    | "pointPolygons",
     number
   >;
   private readonly extents = newPoint();
@@ -94,7 +92,6 @@ export class Pathfinder {
       points: array(3 * MAX_PATH_POINTS),
       pointFlags: array(MAX_PATH_POINTS / 4),
       pointPolygons: array(MAX_PATH_POINTS),
-      hit: arena.words(HIT.words),
     };
     if (arena.follow(this.at.pool, POOL.limit) !== this.maxNodes)
       throw new Error("This build of Detour keeps its node pool somewhere else.");
@@ -194,23 +191,5 @@ export class Pathfinder {
     const { arena, at, surface } = this;
     if ((this.detour.HEAPU8[arena.follow(at.pointFlags) + index]! & STARTS_LINK) === 0) return NOWHERE;
     return surface.links[surface.polygonOf(arena.follow(arena.follow(at.pointPolygons), index))]!;
-  }
-
-  /** Walks straight towards `to`, and puts where that stops in `end`. True if a wall stopped it. */
-  raycast(start: Place, to: Vec3, filter: Filter, end: Place, normal: Vec3): boolean {
-    const { arena, at, surface } = this;
-    const { HEAPU32: words, HEAPF32: floats } = this.detour;
-    const [hit, visited] = [at.hit >> 2, arena.follow(at.givenCorridor)];
-    words[hit + HIT.path] = visited;
-    words[hit + HIT.maxPath] = this.maxNodes;
-    const [from, towards] = [arena.put(at.from, start), arena.put(at.to, to)];
-    this.query.raycast(surface.references[start.polygon]!, from, towards, filter.address, 0, at.hit, 0);
-    const [share, count] = [floats[hit + HIT.share]!, words[hit + HIT.pathCount]!];
-    this.meter.work += count;
-    mixPoints(start, to, Math.min(1, share), end);
-    end.polygon = count === 0 ? start.polygon : surface.polygonOf(arena.follow(visited, count - 1));
-    arena.get(at.hit + 4 * HIT.normal, normal);
-    this.settle(end);
-    return share <= 1;
   }
 }

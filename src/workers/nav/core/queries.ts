@@ -82,10 +82,11 @@ export const ANSWERERS: Record<QueryKind, Answerer> = {
     const { level, question, index } = attempt;
     if (!locateStart(attempt, 6 * index)) return sheet.finish("none");
     pointFrom(question.points, 6 * index + 3, point);
-    const isHit = level.pathfinder.raycast(start, point, level.queryFilter, end, other);
+    const wall = level.ray.cast(start, point, level.queryFilter, end);
+    level.pathfinder.settle(end);
     sheet.addPoint(end);
-    if (isHit) sheet.addPoint(other);
-    sheet.finish(isHit ? "partial" : "complete", flatDistance(start, end));
+    if (wall !== NOWHERE) sheet.addPoint(level.surface.inwards(wall, other));
+    sheet.finish(wall === NOWHERE ? "complete" : "partial", flatDistance(start, end));
   },
 
   /** `partial` if there is one within the radius. */
