@@ -1,7 +1,11 @@
 // What the profiler, `skein decode` and `skein load` are given.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { asText, parseHex } from "../../../src/cli/decode/hex-text.ts";
+import { htmlReport } from "../../../src/cli/load/report/html.ts";
+import { decodeEarlier } from "../../../src/cli/load/report/read-earlier.ts";
+import { summaryOf } from "../../../src/cli/load/report/summary.ts";
 import { parseThreshold } from "../../../src/cli/load/thresholds.ts";
 import { CALL, decodeCapture, encodeCapture, encodeFrame } from "../../../src/shared/capture/capture-file.ts";
 import { Rerun, unpackChunk } from "../../../src/shared/capture/rerun.ts";
@@ -9,7 +13,7 @@ import { packValue } from "../../../src/shared/capture/values.ts";
 import { crc32 } from "../../../src/shared/crc32.ts";
 import { concat, splitParts, toUtf8 } from "../../../src/shared/parts.ts";
 import { assertFinite } from "./checks.js";
-import { damageEnvelope, mutateBytes, mutateText, partsMutator, pick } from "./mutate.js";
+import { damageEnvelope, jsonMutator, mutateBytes, mutateText, partsMutator, pick } from "./mutate.js";
 
 export function capture() {
   const blobs = [];
@@ -81,4 +85,25 @@ export function thresholds() {
     close: () => assert.equal(parseThreshold(seeds[1]).limit, 250),
   };
   return { codes: ["bad-argument"], open: () => bout };
+}
+
+export function loadReport() {
+  const text = readFileSync("test/fixtures/load-v1.json", "utf8");
+  const today = JSON.parse(text);
+  const { format, version, startedAt, verdict, metrics, byPlayers } = today;
+  const MARKUP = "</script><img src=x>";
+  const take = (text) => decodeEarlier(text, "earlier.json");
+  async function compare(earlier) {
+    assertFinite(earlier, "an earlier run");
+    const report = { ...today, earlier };
+    assert(!summaryOf(report).includes("\u001b"), "A report's text reached the terminal as a command.");
+    assert(!(await htmlReport(report)).includes("<img"), "A report's text reached the page as markup.");
+  }
+  const bout = {
+    make: jsonMutator({ format, version, startedAt, verdict, metrics, byPlayers }, [MARKUP, "\u001b[2J"]),
+    take,
+    use: compare,
+    close: () => assert.deepEqual(take(text).metrics, metrics),
+  };
+  return { codes: ["bad-file", "unknown-version"], useEvery: 8, open: () => bout };
 }

@@ -31,7 +31,11 @@ const EARLIER_RUN = z.object({
 });
 
 export async function readEarlier(path: string): Promise<EarlierRun> {
-  const report = parse(decodeText(await readLimited(path, path, MAX_REPORT_BYTES, FIX)), path);
+  return decodeEarlier(decodeText(await readLimited(path, path, MAX_REPORT_BYTES, FIX)), path);
+}
+
+export function decodeEarlier(text: string, path: string): EarlierRun {
+  const report = parse(text, path);
   if (report?.format !== REPORT_FORMAT)
     throw new SkeinError("bad-file", `${path} is not a whole JSON report of a load test.`, FIX);
   if (typeof report.version === "number" && report.version !== REPORT_VERSION) {
