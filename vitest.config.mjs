@@ -51,7 +51,7 @@ export default defineConfig({
           ],
         },
         test: project("browser", 1, {
-          fileParallelism: false,
+          maxWorkers: 2,
           browser: {
             enabled: true,
             headless: true,
