@@ -80,7 +80,7 @@ export class DetourTile {
   cornersOf(polygon: number): Triple[] {
     const at = this.#arrays.polygons.at(polygon);
     return Array.from({ length: this.data[at + POLYGON.cornerCount]! }, (_, corner) =>
-      this.#point(this.#arrays.vertices.at(this.#u16(at + POLYGON.corners + 2 * corner))),
+      this.#point(this.#arrays.vertices.at(this.#vertexAt(at, corner))),
     );
   }
 
@@ -133,7 +133,7 @@ export class DetourTile {
     for (let corner = 0; corner < corners; corner++) {
       const neighbour = this.#u16(at + POLYGON.neighbours + 2 * corner);
       demand(
-        this.#u16(at + POLYGON.corners + 2 * corner) < this.#arrays.vertices.count,
+        this.#vertexAt(at, corner) < this.#arrays.vertices.count,
         "a polygon has a corner that is not there",
       );
       demand(
@@ -145,24 +145,28 @@ export class DetourTile {
   }
 
   #checkNeighbours(polygon: number): void {
-    for (const { from, to, neighbour } of this.#edgesOf(polygon)) {
+    const at = this.#arrays.polygons.at(polygon);
+    for (let edge = 0; edge < this.data[at + POLYGON.cornerCount]!; edge++) {
+      // It counts from 1.
+      const neighbour = this.#u16(at + POLYGON.neighbours + 2 * edge);
       if (neighbour === 0 || neighbour >= ACROSS_TILES) continue;
       demand(
-        this.#edgesOf(neighbour - 1).some((edge) => edge.from === to && edge.to === from),
+        this.#hasEdge(neighbour - 1, this.#vertexAt(at, edge + 1), this.#vertexAt(at, edge)),
         "a polygon has a neighbour that does not touch it",
       );
     }
   }
 
-  /** A `neighbour` counts from 1. */
-  #edgesOf(polygon: number) {
+  #hasEdge(polygon: number, from: number, to: number): boolean {
     const at = this.#arrays.polygons.at(polygon);
-    const corners = this.data[at + POLYGON.cornerCount]!;
-    return Array.from({ length: corners }, (_, corner) => ({
-      from: this.#u16(at + POLYGON.corners + 2 * corner),
-      to: this.#u16(at + POLYGON.corners + 2 * ((corner + 1) % corners)),
-      neighbour: this.#u16(at + POLYGON.neighbours + 2 * corner),
-    }));
+    for (let edge = 0; edge < this.data[at + POLYGON.cornerCount]!; edge++)
+      if (this.#vertexAt(at, edge) === from && this.#vertexAt(at, edge + 1) === to) return true;
+    return false;
+  }
+
+  /** Of the polygon whose bytes start `at`. Its first corner follows its last. */
+  #vertexAt(at: number, corner: number): number {
+    return this.#u16(at + POLYGON.corners + 2 * (corner % this.data[at + POLYGON.cornerCount]!));
   }
 
   #checkDetail(polygon: number, corners: number): void {
